@@ -1,1 +1,12 @@
-//! Commands.
+//! What the three binaries share. This is no public API: programs use the two libraries.
+#![doc(hidden)]
+
+pub mod agents;
+pub mod ensemble;
+mod input;
+pub mod newsjury;
+mod output;
+mod terminal;
+mod word_lists;
+
+pub use terminal::{Outcome, run};

@@ -1,1 +1,6 @@
-//! Scoring.
+//! The scoring half of newsjury: articles in, one score per agent out.
+
+pub mod articles;
+pub mod audit;
+pub mod cues;
+pub mod models;

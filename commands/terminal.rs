@@ -1,0 +1,82 @@
+//! How every command talks: results on stdout, notices on stderr, and the exit status.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, format::Writer};
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::registry::LookupSpan;
+
+/// How a command that ran to its end went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Exit 0.
+    Complete,
+    /// Exit 1: some rows could not be scored.
+    Partial,
+}
+
+impl Outcome {
+    pub(crate) fn with_failures(failures: usize) -> Self {
+        if failures == 0 { Self::Complete } else { Self::Partial }
+    }
+}
+
+/// Runs a command. An error means that nothing was done: exit 2.
+pub fn run(command: fn() -> anyhow::Result<Outcome>) -> ExitCode {
+    let notices = tracing_subscriber::fmt::layer()
+        .event_format(Notice)
+        .with_writer(io::stderr)
+        .log_internal_errors(false)
+        .with_filter(Targets::new().with_target("newsjury", Level::INFO));
+    tracing_subscriber::registry().with(notices).init();
+    match command() {
+        Ok(Outcome::Complete) => ExitCode::SUCCESS,
+        Ok(Outcome::Partial) => ExitCode::from(1),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Users' text for a terminal: control characters would be obeyed there, so they become spaces.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let from_csv = cause.downcast_ref::<csv::Error>().and_then(|error| match error.kind() {
+            csv::ErrorKind::Io(error) => Some(error),
+            _ => None,
+        });
+        (cause.downcast_ref::<io::Error>().or(from_csv))
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    })
+}
+
+struct Notice;
+
+impl<S, N> FormatEvent<S, N> for Notice
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
+        if *event.metadata().level() <= Level::WARN {
+            write!(writer, "warning: ")?;
+        }
+        context.format_fields(writer.by_ref(), event)?;
+        writeln!(writer)
+    }
+}

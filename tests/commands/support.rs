@@ -1,0 +1,89 @@
+//! A scratch folder, with its own cache of readings, in which to run the commands.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub struct Desk(tempfile::TempDir);
+
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub type Row = std::collections::HashMap<String, String>;
+
+/// A file of the repository, as an argument for a command.
+pub fn project_file(path: &str) -> String {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path).display().to_string()
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn rows(&self, name: &str) -> Vec<Row> {
+        let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
+        reader.deserialize().map(Result::unwrap).collect()
+    }
+
+    /// `words` starts with the command's name.
+    pub fn command(&self, words: &[&str]) -> Command {
+        let mut command = Command::new(match words[0] {
+            "agents" => env!("CARGO_BIN_EXE_agents"),
+            "ensemble" => env!("CARGO_BIN_EXE_ensemble"),
+            "newsjury" => env!("CARGO_BIN_EXE_newsjury"),
+            other => panic!("no command {other}"),
+        });
+        command.args(&words[1..]).current_dir(self.0.path());
+        command.env("NEWSJURY_CACHE", self.path("cache"));
+        command
+    }
+
+    pub fn run(&self, words: &[&str]) -> Run {
+        self.pipe(words, "")
+    }
+
+    pub fn pipe(&self, words: &[&str], stdin: &str) -> Run {
+        let mut command = self.command(words);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        // A command that refuses its flags never reads its input.
+        let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
+        let output = child.wait_with_output().unwrap();
+        Run {
+            status: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(self.stderr.contains(words), "no {words:?} in:\n{}", self.stderr);
+        self
+    }
+}
