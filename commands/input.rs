@@ -1,1 +1,144 @@
-//! input.
+//! The flags with which every command names its articles.
+
+use std::io::{IsTerminal, stdin};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use newsjury_agents::articles::{self, Article, Format, InputFile, ReadOptions};
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub(crate) struct InputArgs {
+    /// CSV, TSV or JSON Lines tables, or text files of one article each; - is stdin
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// A file whose articles are all real (the first label); may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    real: Vec<PathBuf>,
+    /// A file whose articles are all fake (the last label); may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    fake: Vec<PathBuf>,
+    /// Read only the first N articles of each file
+    #[arg(long, value_name = "N", help_heading = "Input")]
+    limit: Option<NonZeroUsize>,
+    /// The column of texts [default: text, article, content, body or the like]
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    text_column: Option<String>,
+    /// The column of headlines [default: title or headline]
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    title_column: Option<String>,
+    /// The column of ids [default: id or the like, or else the row's number]
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    id_column: Option<String>,
+    /// The column of labels [default: label, class or the like]
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    label_column: Option<String>,
+    /// What label values mean, as in 0=fake,1=real; satire= leaves those rows unlabelled
+    #[arg(long, value_name = "VALUE=LABEL", help_heading = "Input")]
+    #[arg(value_delimiter = ',', value_parser = parse_mapping)]
+    label_map: Vec<(String, String)>,
+    /// Treat every article as unlabelled
+    #[arg(long, help_heading = "Input")]
+    #[arg(conflicts_with_all = ["real", "fake", "label_column", "label_map"])]
+    no_labels: bool,
+    /// The files' encoding, such as windows-1252 [default: UTF-8, or what a byte order mark says]
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    encoding: Option<String>,
+    /// How the files are laid out [default: going by each file's name and first lines]
+    #[arg(long, value_name = "FORMAT", help_heading = "Input")]
+    input_format: Option<InputFormat>,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum InputFormat {
+    Table,
+    Jsonl,
+    Text,
+}
+
+fn parse_mapping(mapping: &str) -> Result<(String, String), &'static str> {
+    let (value, label) = mapping.rsplit_once('=').ok_or("write VALUE=LABEL, as in 1=fake")?;
+    Ok((value.to_owned(), label.to_owned()))
+}
+
+impl InputArgs {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.paths().is_empty()
+    }
+
+    /// Reads stdin when no file is named.
+    pub(crate) fn or_stdin(mut self) -> Self {
+        if self.is_empty() {
+            if stdin().is_terminal() {
+                tracing::info!("Paste an article, then press Ctrl-D on a new line.");
+            }
+            self.files.push("-".into());
+        }
+        self
+    }
+
+    /// In the order in which they are read.
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        [&self.files, &self.real, &self.fake].into_iter().flatten().cloned().collect()
+    }
+
+    /// Checks the files and gives their warnings. With no `labels`, labels are ignored.
+    pub(crate) fn open(&self, labels: &[String], keep: &[String]) -> Result<Input> {
+        let mut options = self.options();
+        options.labels = if self.no_labels { Vec::new() } else { labels.to_vec() };
+        options.keep = keep.to_vec();
+        let (first, last) = (labels.first().map(String::as_str), labels.last().map(String::as_str));
+        self.open_files(first, last, &options).map(Input)
+    }
+
+    /// The files with whatever labels and columns they have.
+    pub(crate) fn discover(&self) -> Result<articles::Input> {
+        let mut options = self.options();
+        options.discover = true;
+        self.open_files(Some("real"), Some("fake"), &options)
+    }
+
+    fn open_files(
+        &self,
+        real: Option<&str>,
+        fake: Option<&str>,
+        options: &ReadOptions,
+    ) -> Result<articles::Input> {
+        ensure!(!self.is_empty(), "name a FILE to read, or --real FILE and --fake FILE");
+        let groups = [(&self.files, None), (&self.real, real), (&self.fake, fake)];
+        let files = groups
+            .into_iter()
+            .flat_map(|(paths, label)| paths.iter().map(move |path| InputFile::new(path, label)));
+        Ok(articles::Input::open(&files.collect::<Vec<_>>(), options)?)
+    }
+
+    fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.label_map = self.label_map.clone();
+        options.limit = self.limit.map(NonZeroUsize::get);
+        options.encoding = self.encoding.clone();
+        options.id_column = self.id_column.clone();
+        options.title_column = self.title_column.clone();
+        options.text_column = self.text_column.clone();
+        options.label_column = self.label_column.clone();
+        options.format = self.input_format.map(|format| match format {
+            InputFormat::Table => Format::Table,
+            InputFormat::Jsonl => Format::JsonLines,
+            InputFormat::Text => Format::Text,
+        });
+        options
+    }
+}
+
+/// Checked files, which can be read any number of times.
+pub(crate) struct Input(articles::Input);
+
+impl Input {
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn articles(&self) -> impl Iterator<Item = Result<Article>> + Send {
+        self.0.articles().map(|article| Ok(article?))
+    }
+}

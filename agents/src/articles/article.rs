@@ -1,0 +1,52 @@
+//! One row of input.
+
+/// A text to be scored, with what its file says about it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Article {
+    /// The file's own id, or else the row's number: `17`, or `True:17` among several files.
+    pub id: String,
+    /// May be empty.
+    pub title: String,
+    /// As it is in the file. May be empty.
+    pub text: String,
+    /// An index into the label names. `None` is unlabelled.
+    pub label: Option<usize>,
+    /// The cells of the kept columns, in the order in which they were asked for.
+    pub kept: Vec<String>,
+    /// The file's name as it was given.
+    pub source: String,
+}
+
+impl Article {
+    /// An unlabelled article that comes from no file.
+    pub fn new(title: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { title: title.into(), text: text.into(), ..Self::default() }
+    }
+
+    /// Sixteen hex digits, equal for texts that differ only in letter case, spacing or punctuation.
+    /// The headline counts only where there is no text, since reprints often get a new one.
+    pub fn text_hash(&self) -> String {
+        format!("{:016x}", text_digest(self.text_or_title()))
+    }
+
+    pub(crate) fn text_or_title(&self) -> &str {
+        if self.text.trim().is_empty() { &self.title } else { &self.text }
+    }
+}
+
+/// A hash of the lower-cased letters and digits. It is stored in files, so it must never change.
+pub(crate) fn text_digest(text: &str) -> u64 {
+    let mut letters = String::with_capacity(text.len());
+    for character in text.chars().filter(|character| character.is_alphanumeric()) {
+        if character.is_ascii() {
+            letters.push(character.to_ascii_lowercase());
+        } else {
+            // By way of capitals, so that ß meets SS and ς meets Σ.
+            letters.extend(character.to_uppercase().flat_map(char::to_lowercase));
+        }
+    }
+    let mut digest = [0; 8];
+    digest.copy_from_slice(&blake3::hash(letters.as_bytes()).as_bytes()[..8]);
+    u64::from_be_bytes(digest)
+}

@@ -1,0 +1,132 @@
+//! The rows of a CSV or TSV table.
+//!
+//! The `csv` crate closes an open quote at the end of the file and reads on past a stray one. That
+//! would pass half an article, or two run together, as a whole one, so cells are parted here.
+
+use super::error::{ReadError, Result};
+use super::header::Header;
+use super::lines::{Lines, MAX_ROW_BYTES, too_long};
+
+const OPEN_QUOTE: &str = "a quote opens here and is never closed; was the file cut short?";
+const STRAY_QUOTE: &str = "a quote opens here and is not closed at the end of a cell; \
+                           inside quotes, a quotation mark is written twice (\"\")";
+
+/// The next row that holds anything, as wide as the header.
+pub(super) fn next_cells(
+    lines: &mut Lines,
+    header: &Header,
+    text_column: usize,
+) -> Result<Option<Vec<String>>> {
+    let width = header.names.len();
+    while let Some(line) = lines.read()? {
+        let first_line = lines.number();
+        let Row { mut cells, ends_in_quote } =
+            split_row(line, Some(lines), header.separator, width)?;
+        if cells.iter().all(|cell| cell.trim().is_empty()) || header.is_repeated_by(&cells) {
+            continue;
+        }
+        let overflows = cells.iter().skip(width).any(|cell| !cell.trim().is_empty());
+        // People leave off the blank cells after the text. Only a closing quote shows it is whole.
+        let ends_with_text = ends_in_quote && cells.len() == text_column + 1;
+        if overflows || (cells.len() < header.named_width() && !ends_with_text) {
+            let problem = format!(
+                "the header has {width} cells and this row has {}; the row is cut short, or a \
+                 text with a separator or a line break in it lacks its quotes",
+                cells.len()
+            );
+            return Err(ReadError::at(first_line, problem));
+        }
+        cells.resize(width, String::new());
+        return Ok(Some(cells));
+    }
+    Ok(None)
+}
+
+/// The cells of a line that is a row by itself.
+pub(super) fn split_line(line: &str, separator: Option<char>) -> Option<Vec<String>> {
+    split_row(line.to_owned(), None, separator, 0).ok().map(|row| row.cells)
+}
+
+struct Row {
+    cells: Vec<String>,
+    ends_in_quote: bool,
+}
+
+fn split_row(
+    mut row: String,
+    mut lines: Option<&mut Lines>,
+    separator: Option<char>,
+    width: usize,
+) -> Result<Row> {
+    let is_separator = |character| Some(character) == separator;
+    let mut cells = Vec::new();
+    let mut start = 0;
+    loop {
+        let opening = row.len() - row[start..].trim_start_matches(' ').len();
+        let mut closing = None;
+        if row[opening..].starts_with('"') {
+            let tabs_fill_row = separator == Some('\t')
+                && cells.len() + 1 < width
+                && row[start..].matches('\t').nth(width - cells.len() - 2).is_some();
+            closing = quoted_cell_end(&mut row, opening, &mut lines, separator, tabs_fill_row)?;
+        }
+        let after = closing.map_or(start, |closing| closing + 1);
+        let end = row[after..].find(is_separator).map(|offset| after + offset);
+        cells.push(match (closing, end) {
+            (Some(closing), _) => row[opening + 1..closing].replace("\"\"", "\""),
+            (None, Some(end)) => row[start..end].to_owned(),
+            (None, None) => row[start..].trim_end_matches(['\n', '\r']).to_owned(),
+        });
+        match end {
+            Some(end) => start = end + 1,
+            None => return Ok(Row { cells, ends_in_quote: closing.is_some() }),
+        }
+    }
+}
+
+/// Where the quote at `opening` closes, with more lines added to `row` as needed. `None` if it is
+/// only a text's first character, as in the many TSV files that quote no cell.
+fn quoted_cell_end(
+    row: &mut String,
+    opening: usize,
+    lines: &mut Option<&mut Lines>,
+    separator: Option<char>,
+    tabs_fill_row: bool,
+) -> Result<Option<usize>> {
+    let line_number = lines.as_ref().map_or(1, |lines| lines.number());
+    let first_line_end = row.len();
+    let mut from = opening + 1;
+    loop {
+        let Some(closing) = closing_quote(row, from) else {
+            if tabs_fill_row {
+                return Ok(None);
+            }
+            let next = lines.as_mut().map_or(Ok(None), |lines| lines.read())?;
+            from = row.len();
+            row.push_str(&next.ok_or_else(|| ReadError::at(line_number, OPEN_QUOTE))?);
+            if row.len() > MAX_ROW_BYTES {
+                return Err(too_long(line_number));
+            }
+            continue;
+        };
+        let next = row[closing + 1..].trim_start_matches(' ').chars().next();
+        return if next == separator || matches!(next, None | Some('\n' | '\r')) {
+            Ok(Some(closing))
+        } else if closing < first_line_end && matches!(separator, None | Some('\t')) {
+            Ok(None)
+        } else {
+            Err(ReadError::at(line_number, STRAY_QUOTE))
+        };
+    }
+}
+
+/// The first quotation mark that is not one of a pair.
+fn closing_quote(row: &str, mut from: usize) -> Option<usize> {
+    loop {
+        let quote = from + row[from..].find('"')?;
+        if !row[quote + 1..].starts_with('"') {
+            return Some(quote);
+        }
+        from = quote + 2;
+    }
+}

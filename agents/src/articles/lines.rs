@@ -1,0 +1,71 @@
+//! Numbered lines of text, of bounded size.
+
+use std::io::{BufRead, BufReader, Read};
+
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::error::{ReadError, Result};
+
+/// The most that one row, or one plain text file, may hold.
+pub(super) const MAX_ROW_BYTES: usize = 10_000_000;
+pub(super) const NOT_TEXT: &str =
+    "is not a text file: it holds zero bytes (for UTF-16, add --encoding utf-16le)";
+
+pub(super) struct Lines {
+    text: Box<dyn BufRead + Send>,
+    number: usize,
+}
+
+impl Lines {
+    pub(super) fn new(bytes: Box<dyn Read + Send>, encoding: Option<&'static Encoding>) -> Self {
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(encoding)
+            .utf8_passthru(encoding.is_none())
+            .bom_override(true)
+            .strip_bom(true)
+            .build(bytes);
+        Self { text: Box::new(BufReader::with_capacity(1 << 16, text)), number: 0 }
+    }
+
+    /// The number of the line last read.
+    pub(super) fn number(&self) -> usize {
+        self.number
+    }
+
+    /// The next line with its ending, which is LF, CRLF or CR.
+    pub(super) fn read(&mut self) -> Result<Option<String>> {
+        let mut line = Vec::new();
+        loop {
+            let buffer = self.text.fill_buf()?;
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let taken = end.map_or(buffer.len(), |end| end + 1);
+            line.extend_from_slice(&buffer[..taken]);
+            self.text.consume(taken);
+            if line.len() > MAX_ROW_BYTES {
+                return Err(too_long(self.number + 1));
+            }
+            if end.is_some() || taken == 0 {
+                break;
+            }
+        }
+        if line.ends_with(b"\r") && self.text.fill_buf()?.starts_with(b"\n") {
+            line.push(b'\n');
+            self.text.consume(1);
+        }
+        if line.is_empty() {
+            return Ok(None);
+        }
+        self.number += 1;
+        if line.contains(&0) {
+            return Err(ReadError::at(self.number, NOT_TEXT));
+        }
+        let problem = "is not UTF-8; name the file's encoding, as in --encoding windows-1252";
+        String::from_utf8(line).map(Some).map_err(|_| ReadError::at(self.number, problem))
+    }
+}
+
+pub(super) fn too_long(line: usize) -> ReadError {
+    let limit = MAX_ROW_BYTES / 1_000_000;
+    ReadError::at(line, format!("the article that starts here is over the limit of {limit} MB"))
+}
