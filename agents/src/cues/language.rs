@@ -1,0 +1,111 @@
+//! A text's language: by its function words where there are lists, and by whatlang for the rest.
+//!
+//! Function words cost nothing beyond the count of the cues, hold up in headlines and capitals, and
+//! tell Ilocano and Waray, which whatlang does not know.
+
+use std::cmp::Reverse;
+
+use whatlang::{Lang, Script};
+
+use super::lexicon::{Entry, LanguageSet, Lexicon, MAX_LANGUAGES};
+
+const UNKNOWN: &str = "und";
+/// Running text has about twice this share of listed function words; other languages, by chance,
+/// a few that repeat.
+const CLEAR_SHARE: f64 = 0.1;
+const CLEAR_DISTINCT_WORDS: u32 = 3;
+/// The share of function words from which a second language counts as mixed in.
+const MIXED_SHARE: f64 = 0.05;
+const SAMPLE_BYTES: usize = 300;
+/// Below this, whatlang takes English names and headlines for other languages in Latin script.
+const MIN_FOREIGN_WORDS: usize = 12;
+
+/// whatlang's ISO 639-3 codes, each with the code in use.
+const CODES: &str = "afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh \
+    cym:cy dan:da deu:de ell:el eng:en epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr \
+    hun:hu hye:hy ind:id ita:it jav:jv jpn:ja kan:kn kat:ka khm:km kor:ko lat:la lav:lv lit:lt \
+    mal:ml mar:mr mkd:mk mya:my nep:ne nld:nl nob:nb ori:or pan:pa pes:fa pol:pl por:pt ron:ro \
+    rus:ru sin:si slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:fil tha:th tuk:tk \
+    tur:tr ukr:uk urd:ur uzb:uz vie:vi yid:yi zul:zu";
+
+#[derive(Default)]
+pub(super) struct Votes([Vote; MAX_LANGUAGES]);
+
+#[derive(Clone, Copy, Default)]
+struct Vote {
+    function_words: usize,
+    /// One bit, picked by its hash, for each different function word.
+    distinct: u64,
+    cue_words: usize,
+}
+
+impl Votes {
+    pub(super) fn add(&mut self, entry: &Entry, key: u64) {
+        for language in members(entry.function_word) {
+            self.0[language].function_words += 1;
+            self.0[language].distinct |= 1 << (key % 61);
+        }
+        if entry.is_cue {
+            for language in members(entry.cues.iter().fold(0, |all, set| all | set)) {
+                self.0[language].cue_words += 1;
+            }
+        }
+    }
+
+    pub(super) fn language<'a>(&self, lexicon: &'a Lexicon, words: usize, text: &str) -> &'a str {
+        let leader = (self.0.iter().zip(&lexicon.languages))
+            .min_by_key(|(vote, _)| Reverse((vote.function_words, vote.cue_words)));
+        let (vote, leader) = leader.map_or((Vote::default(), UNKNOWN), |(it, by)| (*it, &by.code));
+        let is_clear_share = |count: usize| count > 0 && count as f64 >= CLEAR_SHARE * words as f64;
+        if vote.distinct.count_ones() >= CLEAR_DISTINCT_WORDS && is_clear_share(vote.function_words)
+        {
+            return leader;
+        }
+        let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+        let Some(guess) = whatlang::detect(sample) else { return UNKNOWN };
+        let guessed = code(guess.lang());
+        let is_listed = lexicon.languages.iter().any(|language| language.code == guessed);
+        let has_enough = words >= MIN_FOREIGN_WORDS || guess.script() != Script::Latin;
+        if guess.is_reliable() && (has_enough || is_listed) {
+            guessed
+        } else if vote.function_words + vote.cue_words > 0 && guessed == leader {
+            leader
+        } else if words < MIN_FOREIGN_WORDS && is_clear_share(vote.function_words) {
+            // One short word may belong to any language; English has the benefit of the doubt.
+            if leader == "en" || vote.distinct.count_ones() > 1 { leader } else { UNKNOWN }
+        } else {
+            UNKNOWN
+        }
+    }
+
+    /// The lists to count with: the language's own, those it borrows from and those mixed in.
+    pub(super) fn lists_in_use(
+        &self,
+        lexicon: &Lexicon,
+        code: &str,
+        words: usize,
+    ) -> Option<LanguageSet> {
+        let main = lexicon.languages.iter().position(|language| language.code == code)?;
+        let is_mixed_in = |&other: &usize| {
+            let vote = self.0[other];
+            // Sister languages share function words, which show nothing.
+            (vote.distinct & !self.0[main].distinct).count_ones() >= CLEAR_DISTINCT_WORDS
+                && vote.function_words as f64 >= MIXED_SHARE * words as f64
+        };
+        let mixed_in = (0..lexicon.languages.len()).filter(is_mixed_in);
+        Some(mixed_in.fold(lexicon.languages[main].lists, |set, other| set | 1 << other))
+    }
+}
+
+fn members(mut set: LanguageSet) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = set.trailing_zeros() as usize;
+        set &= set.checked_sub(1)?;
+        Some(lowest)
+    })
+}
+
+pub(super) fn code(language: Lang) -> &'static str {
+    let short = CODES.split(' ').find_map(|it| it.strip_prefix(language.code())?.strip_prefix(':'));
+    short.unwrap_or(language.code())
+}
