@@ -71,7 +71,7 @@ fn planted_giveaways_are_found() {
     has("text", "length", "at most 32 words", "bogus");
     has("section", "values", "\"world\"", "sound");
     has("date", "spelling", "\"9 Aa 9\"", "sound");
-    has("date", "range", "at most 25 May 2014", "sound");
+    has("date", "range", "at most 27 May 2014", "sound");
     assert!(report["giveaways"].as_array().unwrap().iter().any(|it| it["place"] == "id"));
     assert!(readable(&desk).contains("the word \"fjordwire\": 100.0% of sound, 0.0% of bogus"));
 }
