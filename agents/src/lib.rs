@@ -3,4 +3,5 @@
 pub mod articles;
 pub mod audit;
 pub mod cues;
+mod engine;
 pub mod models;

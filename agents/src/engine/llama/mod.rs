@@ -1,0 +1,4 @@
+//! llama.cpp, and with it all `unsafe` code.
+
+mod backend;
+pub(crate) mod quantize;
