@@ -1,7 +1,46 @@
-//! The `ensemble` command.
+//! The `ensemble` command: from scores to verdicts, with labels or without.
+
+mod apply;
+mod folder;
+mod options;
+mod train;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::Result;
+use clap::Parser;
 
 use crate::Outcome;
+use crate::terminal::printable;
 
-pub fn main() -> anyhow::Result<Outcome> {
-    Ok(Outcome::Complete)
+/// Turns the scores of `agents extract` into verdicts
+#[derive(Parser)]
+#[command(name = "ensemble", version, after_help = EXAMPLES)]
+enum Command {
+    Train(train::Train),
+    Predict(apply::Predict),
+    Evaluate(apply::Evaluate),
+}
+
+const EXAMPLES: &str = "Examples:
+  ensemble train scores.csv -o run
+  ensemble predict new-scores.csv --ensemble run -o verdicts.csv
+  ensemble predict scores.csv --label-free --prior 0.3 -o verdicts.csv";
+
+pub fn main() -> Result<Outcome> {
+    match Command::parse() {
+        Command::Train(command) => command.run(),
+        Command::Predict(command) => command.run(),
+        Command::Evaluate(command) => command.run(),
+    }
+}
+
+/// Prints results, in which names of labels and columns are users' text.
+fn show(results: impl Display) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    for line in results.to_string().lines() {
+        writeln!(stdout, "{}", printable(line))?;
+    }
+    Ok(())
 }

@@ -3,6 +3,9 @@
 mod audit;
 mod conversion;
 mod ensemble;
+mod ensemble_files;
+mod ensemble_label_free;
+mod ensemble_support;
 mod inputs;
 mod models;
 mod support;

@@ -1,0 +1,130 @@
+//! `ensemble predict` and `ensemble evaluate`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use newsjury_ensemble::{Ensemble, Scores};
+
+use super::folder::fitted_texts;
+use super::options::{Input, LabelFree};
+use crate::Outcome;
+use crate::output::{text_cell, write_output};
+
+/// Give each row of scores a verdict
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ensemble predict scores.csv --ensemble run -o verdicts.csv
+  ensemble predict scores.csv --label-free --prior 0.3 -o verdicts.csv")]
+pub(super) struct Predict {
+    /// The CSV file of verdicts; - is stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    judge: Judge,
+}
+
+/// Compare the verdicts on labelled scores with their labels
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ensemble evaluate other-scores.csv --ensemble run
+  ensemble evaluate scores.csv --label-free --features cues --json")]
+pub(super) struct Evaluate {
+    /// Print JSON, with the names of metrics.json
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    judge: Judge,
+}
+
+#[derive(Args)]
+struct Judge {
+    #[command(flatten)]
+    input: Input,
+    /// A folder that `ensemble train` wrote
+    #[arg(
+        long,
+        value_name = "DIR",
+        required_unless_present = "label_free",
+        conflicts_with_all = ["label_free", "features", "prior", "per"]
+    )]
+    ensemble: Option<PathBuf>,
+    #[command(flatten)]
+    label_free: LabelFree,
+}
+
+impl Judge {
+    fn load(&self) -> Result<(Ensemble, Scores)> {
+        let Some(folder) = &self.ensemble else { return self.label_free.fit(&self.input) };
+        let ensemble = Ensemble::load(folder)?;
+        let scores = self.input.read(ensemble.read_settings())?;
+        Ok((ensemble, scores))
+    }
+}
+
+impl Predict {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let (ensemble, scores) = self.judge.load()?;
+        let verdicts = ensemble.judge_all(&scores)?;
+        let mut inputs = self.judge.input.files.clone();
+        inputs.extend(self.judge.ensemble.map(|folder| folder.join(Ensemble::FILE)));
+        let (mut positives, mut noted, mut failures) = (0, 0, 0);
+        let positive = &ensemble.labels()[1];
+        write_output(&self.output, &inputs, |file| {
+            let mut table = csv::Writer::from_writer(file);
+            let header = ["id", "verdict", "probability", "confidence", "label", "note", "error"];
+            table.write_record(header)?;
+            for (row, verdict) in verdicts.enumerate() {
+                let error = verdict.as_ref().err().map(ToString::to_string).unwrap_or_default();
+                let verdict = verdict.as_ref().ok();
+                let label = verdict.map_or("", |verdict| &verdict.label);
+                let note = verdict.and_then(|verdict| verdict.note.as_deref()).unwrap_or_default();
+                let [probability, confidence] =
+                    [verdict.map(|v| v.probability), verdict.map(|v| v.confidence)].map(|number| {
+                        number.map(|number| format!("{number:.6}")).unwrap_or_default()
+                    });
+                let cells = [
+                    scores.id(row),
+                    label,
+                    &probability,
+                    &confidence,
+                    scores.label(row),
+                    note,
+                    &error,
+                ];
+                table.write_record(cells.map(text_cell).iter().map(|cell| cell.as_bytes()))?;
+                positives += usize::from(label == positive);
+                noted += usize::from(!note.is_empty());
+                failures += usize::from(verdict.is_none());
+            }
+            Ok(table.flush()?)
+        })?;
+        let rows = scores.len();
+        tracing::info!("Judged {positive}: {positives} of {} rows.", rows - failures);
+        if noted > 0 {
+            tracing::warn!("{noted} of {rows} rows were judged on less; see the `note` column");
+        }
+        if failures > 0 {
+            tracing::warn!("{failures} of {rows} rows have no verdict; see the `error` column");
+        }
+        Ok(Outcome::with_failures(failures))
+    }
+}
+
+impl Evaluate {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let (ensemble, scores) = self.judge.load()?;
+        let evaluation = ensemble.evaluate(&scores)?;
+        let fitted = self.judge.ensemble.as_deref().map(fitted_texts).unwrap_or_default();
+        let labelled = (0..scores.len()).filter(|&row| !scores.label(row).is_empty());
+        let seen = labelled.filter(|&row| fitted.contains(scores.text_hash(row))).count();
+        if seen > 0 {
+            tracing::warn!(
+                "the ensemble was fitted on {seen} of these rows, so the figures flatter it; its \
+                 metrics.json has those of the rows held out"
+            );
+        }
+        super::show(if self.json { evaluation.to_json() } else { evaluation.to_string() })?;
+        Ok(Outcome::with_failures(evaluation.unscored()))
+    }
+}

@@ -1,0 +1,82 @@
+//! The flags that the subcommands share.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, Scores};
+
+#[derive(Args)]
+pub(super) struct Input {
+    /// Files that `agents extract` wrote, all with one model and panel; - is stdin
+    #[arg(required = true, value_name = "SCORES")]
+    pub(super) files: Vec<PathBuf>,
+    /// The columns to use [default: agents, or cues where no model ran]
+    #[arg(long, value_name = "SET")]
+    features: Option<Features>,
+    /// The label column's two values, the one for real first, if they are not the labels' names
+    #[arg(long, value_name = "NEGATIVE,POSITIVE", value_delimiter = ',')]
+    labels: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Features {
+    Agents,
+    Cues,
+    Both,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Without labels")]
+pub(super) struct LabelFree {
+    /// Use no labels: sum the features' robust z-scores
+    #[arg(long)]
+    pub(super) label_free: bool,
+    /// The share of the rows that you expect to be fake [default: 0.5]
+    #[arg(long, value_name = "P", requires = "label_free")]
+    prior: Option<f64>,
+    /// Keep separate statistics for each value of this column, such as language
+    #[arg(long, value_name = "COLUMN", requires = "label_free")]
+    per: Option<String>,
+}
+
+impl Input {
+    pub(super) fn features(&self) -> Option<FeatureSet> {
+        self.features.map(|features| match features {
+            Features::Agents => FeatureSet::Agents,
+            Features::Cues => FeatureSet::Cues,
+            Features::Both => FeatureSet::Both,
+        })
+    }
+
+    pub(super) fn read(&self, mut settings: ReadSettings) -> Result<Scores> {
+        settings.labels.clone_from(&self.labels);
+        Ok(Scores::read(&self.files, &settings)?)
+    }
+
+    /// Reads the scores, and those of `columns` that are named.
+    pub(super) fn read_with(&self, columns: &[&Option<String>]) -> Result<Scores> {
+        let mut settings = ReadSettings::default();
+        settings.columns = columns.iter().copied().flatten().cloned().collect();
+        self.read(settings)
+    }
+}
+
+impl LabelFree {
+    pub(super) fn fit(&self, input: &Input) -> Result<(Ensemble, Scores)> {
+        let scores = input.read_with(&[&self.per])?;
+        let mut settings = LabelFreeSettings::default();
+        settings.features = input.features();
+        settings.prior = self.prior.unwrap_or(settings.prior);
+        settings.per.clone_from(&self.per);
+        let ensemble = Ensemble::fit_label_free(&scores, &settings)?;
+        tracing::info!("Summing {} (--features changes that).", ensemble.features().join(", "));
+        if self.prior.is_none() {
+            tracing::info!(
+                "Assuming that half of the rows are {}; give the share that you expect with --prior.",
+                ensemble.labels()[1]
+            );
+        }
+        Ok((ensemble, scores))
+    }
+}

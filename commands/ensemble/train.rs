@@ -1,0 +1,102 @@
+//! `ensemble train`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use newsjury_ensemble::{TrainSettings, train};
+
+use super::folder::{self, Folder};
+use super::options::{Input, LabelFree};
+use crate::Outcome;
+
+/// Learn an ensemble from labelled scores, or save label-free statistics
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ensemble train scores.csv -o run
+  ensemble train scores.csv --group outlet --folds 5 -o run
+  ensemble train scores.csv --label-free --prior 0.3 --per language -o run")]
+pub(super) struct Train {
+    #[command(flatten)]
+    input: Input,
+    /// The folder for the ensemble, its figures, plots and report
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    learning: Learning,
+    #[command(flatten)]
+    label_free: LabelFree,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Learning")]
+#[group(conflicts_with = "label_free")]
+struct Learning {
+    /// The most passes over the training rows
+    #[arg(long, value_name = "N", default_value_t = TrainSettings::default().epochs)]
+    epochs: usize,
+    /// Adam's learning rate
+    #[arg(long, value_name = "RATE", default_value_t = TrainSettings::default().learning_rate)]
+    learning_rate: f64,
+    /// Stop after this many epochs without a lower validation loss
+    #[arg(long, value_name = "N", default_value_t = TrainSettings::default().patience)]
+    patience: usize,
+    /// Rows in each step [default: a 32nd of the training rows, and at least 16]
+    #[arg(long, value_name = "N")]
+    batch_size: Option<usize>,
+    /// Fixes the split, the starting weights and the order of the rows
+    #[arg(long, value_name = "N", default_value_t = TrainSettings::default().seed)]
+    seed: u64,
+    /// The share of the rows held out for the figures; with 0 there are none
+    #[arg(long, value_name = "SHARE", default_value_t = TrainSettings::default().test_share)]
+    test_share: f64,
+    /// The share of the other rows that stops training, calibrates and sets the threshold
+    #[arg(long, value_name = "SHARE", default_value_t = TrainSettings::default().validation_share)]
+    validation_share: f64,
+    /// Keep rows with the same value in this column, such as the outlet, in one part of the split
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+    /// Give each value of this column, such as the corpus, the same weight
+    #[arg(long, value_name = "COLUMN")]
+    balance: Option<String>,
+    /// Also cross-validate, in this many folds
+    #[arg(long, value_name = "K")]
+    folds: Option<usize>,
+}
+
+impl Train {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let folder = Folder::claim(&self.output, &self.input.files)?;
+        if self.label_free.label_free {
+            let (ensemble, _) = self.label_free.fit(&self.input)?;
+            folder.save(&ensemble, Vec::new())?;
+            return Ok(Outcome::Complete);
+        }
+        let mut settings = self.learning.into_settings();
+        settings.features = self.input.features();
+        let scores = self.input.read_with(&[&settings.group, &settings.balance])?;
+        let training = train(&scores, &settings)?;
+        let mut documents = training.documents()?;
+        documents.push(folder::split_document(&training, &scores)?);
+        folder.save(training.ensemble(), documents)?;
+        super::show(training)?;
+        Ok(Outcome::Complete)
+    }
+}
+
+impl Learning {
+    fn into_settings(self) -> TrainSettings {
+        let mut settings = TrainSettings::default();
+        settings.epochs = self.epochs;
+        settings.learning_rate = self.learning_rate;
+        settings.patience = self.patience;
+        settings.batch_size = self.batch_size;
+        settings.seed = self.seed;
+        settings.test_share = self.test_share;
+        settings.validation_share = self.validation_share;
+        settings.group = self.group;
+        settings.balance = self.balance;
+        settings.folds = self.folds;
+        settings
+    }
+}

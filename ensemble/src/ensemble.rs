@@ -1,0 +1,228 @@
+//! A fitted ensemble, learned or label-free: its verdicts and its one file.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, require};
+use crate::features::needs_word_lists;
+use crate::identity::Identity;
+use crate::label_free::LabelFree;
+use crate::learned::Learned;
+use crate::scores::{ReadSettings, Scores, label_key};
+use crate::stats::complement;
+
+const FORMAT: u64 = 1;
+const FILE_MIB: u64 = 256;
+
+/// Turns one row of scores into a verdict. It comes from fitting or from a checked file, so it is
+/// always ready to judge.
+#[derive(Clone, Debug)]
+pub struct Ensemble(Stored);
+
+/// The labels and the network's outputs are lists, so that more than two labels need no new layout.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Stored {
+    format: u64,
+    labels: Vec<String>,
+    identity: Identity,
+    features: Vec<String>,
+    rule: Rule,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Rule {
+    Network(Learned),
+    LabelFree(LabelFree),
+}
+
+/// What an ensemble makes of one text.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The positive label if `probability` reaches the threshold, else the negative one.
+    pub label: String,
+    /// The probability of the positive label, in whole millionths and never 0 or 1.
+    pub probability: f64,
+    /// The probability of `label`.
+    pub confidence: f64,
+    /// What the verdict had to do without, such as word lists for the text's language.
+    pub note: Option<String>,
+}
+
+impl Ensemble {
+    /// The name of the file that [`load`](Self::load) reads.
+    pub const FILE: &str = "ensemble.json";
+
+    pub(crate) fn new(scores: &Scores, features: Vec<String>, rule: Rule) -> Result<Self> {
+        let (labels, identity) = (scores.label_names()?, scores.identity().behind(&features));
+        Ok(Self(Stored { format: FORMAT, labels, identity, features, rule }))
+    }
+
+    /// Reads the ensemble that `ensemble train` saved in a folder.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
+        let (folder, mut json) = (folder.as_ref(), Vec::new());
+        let path = folder.join(Self::FILE);
+        let limit = FILE_MIB << 20;
+        match File::open(&path).and_then(|file| file.take(limit + 1).read_to_end(&mut json)) {
+            Err(error)
+                if [ErrorKind::NotFound, ErrorKind::NotADirectory].contains(&error.kind()) =>
+            {
+                Err(Error::Saved(format!(
+                    "{} is not a folder that holds {}; name the one that `ensemble train -o` wrote",
+                    folder.display(),
+                    Self::FILE
+                )))
+            }
+            Err(error) => Err(Error::Read(path, error)),
+            Ok(length) if length as u64 > limit => {
+                Err(Error::Saved(format!("{} is over the limit of {FILE_MIB} MiB", path.display())))
+            }
+            Ok(_) => Self::from_json(&String::from_utf8_lossy(&json))
+                .map_err(|error| Error::Saved(format!("{}: {error}", path.display()))),
+        }
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote, in this release or an earlier one.
+    pub fn from_json(json: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::Saved(format!("the ensemble is damaged ({cause}); run `ensemble train` again"))
+        };
+        let json = json.trim_start_matches('\u{feff}');
+        let Version { format } = serde_json::from_str(json).map_err(|error| damaged(&error))?;
+        require!(
+            format <= FORMAT,
+            Saved,
+            "the ensemble has format {format}, and this release reads format {FORMAT}; update newsjury"
+        );
+        let stored: Stored = serde_json::from_str(json).map_err(|error| damaged(&error))?;
+        let fits = match &stored.rule {
+            Rule::Network(learned) => learned.is_sound(stored.features.len()),
+            Rule::LabelFree(statistics) => statistics.is_sound(stored.features.len()),
+        };
+        if !fits || stored.labels.len() != 2 || stored.features.is_empty() {
+            return Err(damaged(&"its labels, features and numbers do not fit together"));
+        }
+        Ok(Self(stored))
+    }
+
+    /// The contents of the ensemble's file.
+    pub fn to_json(&self) -> String {
+        pretty_json(&self.0)
+    }
+
+    /// What made the scores that it was fitted on. Over cues alone it names no model or probes.
+    pub fn identity(&self) -> &Identity {
+        &self.0.identity
+    }
+
+    /// The labels' names. The last is the positive one.
+    pub fn labels(&self) -> &[String] {
+        &self.0.labels
+    }
+
+    /// The columns that it reads, in lower case and in the order that [`judge`](Self::judge) wants.
+    pub fn features(&self) -> &[String] {
+        &self.0.features
+    }
+
+    /// The column whose values have label-free statistics of their own, in lower case.
+    pub fn group_column(&self) -> Option<&str> {
+        match &self.0.rule {
+            Rule::Network(_) => None,
+            Rule::LabelFree(statistics) => statistics.per.as_deref(),
+        }
+    }
+
+    /// The probability from which the verdict is the positive label.
+    pub fn threshold(&self) -> f64 {
+        match &self.0.rule {
+            Rule::Network(learned) => learned.threshold,
+            Rule::LabelFree(_) => LabelFree::THRESHOLD,
+        }
+    }
+
+    /// Whether it was fitted without labels.
+    pub fn is_label_free(&self) -> bool {
+        matches!(self.0.rule, Rule::LabelFree(_))
+    }
+
+    /// The settings that read just what this ensemble needs.
+    pub fn read_settings(&self) -> ReadSettings {
+        ReadSettings {
+            columns: self.group_column().map(str::to_owned).into_iter().collect(),
+            features: Some(self.features().to_vec()),
+            labels: None,
+        }
+    }
+
+    /// Judges one text by its value for each of the [`features`](Self::features), `None` being a
+    /// blank, and its value in the [`group_column`](Self::group_column), if there is one.
+    pub fn judge(&self, values: &[Option<f64>], group: Option<&str>) -> Result<Verdict> {
+        let (given, wanted) = (values.len(), self.features().len());
+        require!(given == wanted, Unscored, "{given} scores were given for {wanted} features");
+        require!(values.iter().flatten().all(|v| v.is_finite()), Unscored, "a score is not finite");
+        let values: Vec<_> = values.iter().map(|value| value.unwrap_or(f64::NAN)).collect();
+        self.judge_row(&values, group)
+    }
+
+    /// A verdict, or the reason for none, for each row in order. Refuses scores of another maker.
+    pub fn judge_all<'a>(
+        &'a self,
+        scores: &'a Scores,
+    ) -> Result<impl Iterator<Item = Result<Verdict>> + 'a> {
+        self.identity().admit(scores.identity(), self.features())?;
+        if let Some(theirs) = scores.declared_names() {
+            let keys = |names: &[String]| names.iter().map(|n| label_key(n)).collect::<Vec<_>>();
+            let ours = self.labels();
+            require!(
+                keys(&theirs) == keys(ours),
+                Mismatch,
+                "the ensemble has the labels {ours:?}, but the scores' panel has {theirs:?}"
+            );
+        }
+        let (values, groups) =
+            (scores.matrix(self.features())?, scores.column(self.group_column())?);
+        Ok((0..scores.len()).map(move |row| {
+            require!(scores.error(row).is_empty(), Unscored, "{}", scores.error(row));
+            self.judge_row(values.row(row), groups.map(|groups| groups.get(row)))
+        }))
+    }
+
+    fn judge_row(&self, values: &[f64], group: Option<&str>) -> Result<Verdict> {
+        let blanks = || self.features().iter().zip(values).filter(|(_, value)| value.is_nan());
+        if let Some((feature, _)) = blanks().find(|(feature, _)| !needs_word_lists(feature)) {
+            return Err(Error::Unscored(format!("no score for {feature}")));
+        }
+        let (probability, note) = match &self.0.rule {
+            Rule::Network(learned) => {
+                require!(
+                    blanks().next().is_none(),
+                    Unscored,
+                    "no word lists for its language, and the ensemble reads cues that need them"
+                );
+                (learned.probability(values), None)
+            }
+            Rule::LabelFree(statistics) => statistics.judge(values, group)?,
+        };
+        require!(!probability.is_nan(), Unscored, "its scores are too large for this ensemble");
+        let is_positive = probability >= self.threshold();
+        Ok(Verdict {
+            label: self.labels()[usize::from(is_positive)].clone(),
+            probability,
+            confidence: if is_positive { probability } else { complement(probability) },
+            note,
+        })
+    }
+}
+
+pub(crate) fn pretty_json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("our maps have text keys") + "\n"
+}

@@ -1,0 +1,141 @@
+//! An ensemble's figures on labelled rows.
+
+use serde::Serialize;
+
+use crate::ensemble::{Ensemble, pretty_json};
+use crate::error::{Result, require};
+use crate::features::direction;
+use crate::matrix::Matrix;
+use crate::metrics::{Assessment, Ranked};
+use crate::scores::Scores;
+
+/// The version of `metrics.json` and of an evaluation's JSON.
+pub(crate) const FORMAT: u64 = 1;
+
+/// How well an ensemble judged labelled rows. `Display` gives the figures as tables.
+#[derive(Debug, Serialize)]
+pub struct Evaluation {
+    format: u64,
+    pub(crate) labels: Vec<String>,
+    pub(crate) threshold: f64,
+    rows: LeftOut,
+    pub(crate) test: Assessment,
+    pub(crate) features: Vec<FeatureFigures>,
+}
+
+/// The rows that no figure counts.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct LeftOut {
+    pub(crate) unlabelled: usize,
+    /// Labelled, but lacking a score.
+    pub(crate) unscored: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct FeatureFigures {
+    pub(crate) name: String,
+    /// Of this feature alone, read in its fixed direction.
+    pub(crate) auc: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) contribution: Option<f64>,
+}
+
+impl Ensemble {
+    /// Judges the labelled rows and compares the verdicts with their labels.
+    pub fn evaluate(&self, scores: &Scores) -> Result<Evaluation> {
+        let verdicts = self.judge_all(scores)?;
+        let labels = scores.truth(self.labels())?;
+        let (mut rows, mut probabilities, mut truth) = (Vec::new(), Vec::new(), Vec::new());
+        for (row, (verdict, label)) in verdicts.zip(&labels).enumerate() {
+            if let (Ok(verdict), Some(label)) = (verdict, label) {
+                rows.push(row);
+                probabilities.push(verdict.probability);
+                truth.push(*label);
+            }
+        }
+        require!(
+            !rows.is_empty(),
+            Scores,
+            "no labelled row has the scores that the ensemble reads"
+        );
+        if truth.iter().all(|&label| label == truth[0]) {
+            let label = &self.labels()[usize::from(truth[0])];
+            tracing::warn!("every labelled row is {label}, so AUC and others are undefined");
+        }
+        let values = scores.matrix(self.features())?.select(&rows);
+        warn_of_chance(self.features(), &values, &truth);
+        Ok(Evaluation {
+            format: FORMAT,
+            labels: self.labels().to_vec(),
+            threshold: self.threshold(),
+            rows: LeftOut::announce(&labels, rows.len()),
+            test: Assessment::of(&Ranked::new(&probabilities, &truth), self.threshold()),
+            features: FeatureFigures::of(self.features(), &values, &truth),
+        })
+    }
+}
+
+impl Evaluation {
+    /// How many labelled rows got no verdict.
+    pub fn unscored(&self) -> usize {
+        self.rows.unscored
+    }
+
+    /// The figures, under the same names as in `metrics.json`.
+    pub fn to_json(&self) -> String {
+        pretty_json(self)
+    }
+}
+
+impl LeftOut {
+    /// Counts them, given that `used` of the labelled rows have scores, and tells the user.
+    pub(crate) fn announce(labels: &[Option<bool>], used: usize) -> Self {
+        let (all, labelled) = (labels.len(), labels.iter().flatten().count());
+        let (unlabelled, unscored) = (all - labelled, labelled - used);
+        if unlabelled > 0 {
+            tracing::info!("Left out for having no label: {unlabelled} of {all} rows.");
+        }
+        if unscored > 0 {
+            tracing::warn!("left out for blank scores: {unscored} of {labelled} labelled rows");
+        }
+        Self { unlabelled, unscored }
+    }
+}
+
+impl FeatureFigures {
+    pub(crate) fn of(names: &[String], values: &Matrix, truth: &[bool]) -> Vec<Self> {
+        let figures = names.iter().enumerate().map(|(feature, name)| {
+            let (scores, truth) = directed(name, values.column(feature), truth);
+            Self { name: name.clone(), auc: Ranked::new(&scores, &truth).auc(), contribution: None }
+        });
+        figures.collect()
+    }
+}
+
+/// The rows in which a feature is not blank, signed so that high points to the positive label.
+fn directed(name: &str, column: Vec<f64>, truth: &[bool]) -> (Vec<f64>, Vec<bool>) {
+    let sign = direction(name);
+    let filled = column.into_iter().zip(truth).filter(|(value, _)| !value.is_nan());
+    filled.map(|(value, &label)| (sign * value, label)).unzip()
+}
+
+/// Warns of each feature whose AUC is not clearly above chance. For n positives and m negatives a
+/// useless feature's AUC has the standard error sqrt((n + m + 1) / (12 n m)) around one half.
+pub(crate) fn warn_of_chance(names: &[String], values: &Matrix, truth: &[bool]) {
+    for (feature, name) in names.iter().enumerate() {
+        let (scores, truth) = directed(name, values.column(feature), truth);
+        let Some(auc) = Ranked::new(&scores, &truth).auc() else { continue };
+        let (rows, positives) = (truth.len() as f64, truth.iter().filter(|&&t| t).count() as f64);
+        let margin = 1.96 * ((rows + 1.0) / (12.0 * positives * (rows - positives))).sqrt();
+        let finding = if scores.iter().all(|&score| score == scores[0]) {
+            "is constant, and so no better than chance"
+        } else if auc < 0.5 - margin {
+            "is below chance: it points the wrong way"
+        } else if auc <= 0.5 + margin {
+            "is no better than chance"
+        } else {
+            continue;
+        };
+        tracing::warn!("`{name}` {finding} (AUC {auc:.3} on all {rows} labelled rows)");
+    }
+}

@@ -1,0 +1,152 @@
+//! Verdicts without labels: each feature's direction is fixed in advance, the rows supply its scale,
+//! and the expected share of positives sets the threshold.
+
+mod sum;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::ensemble::{Ensemble, Rule};
+use crate::error::{Error, Result, require};
+use crate::features::{FeatureSet, direction, needs_word_lists};
+use crate::matrix::Matrix;
+use crate::scores::{Scores, group_key};
+use sum::Sum;
+
+const FEWEST_ROWS: usize = 5;
+/// Quartiles of fewer rows are too rough to prefer to the statistics of all rows.
+const STEADY_ROWS: usize = 20;
+
+/// How to fit label-free statistics.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LabelFreeSettings {
+    /// The columns to sum. The default is the agents, or the cues where no model ran.
+    pub features: Option<FeatureSet>,
+    /// The expected share of the positive label.
+    pub prior: f64,
+    /// A column, such as the language, whose every value gets statistics of its own.
+    pub per: Option<String>,
+}
+
+impl Default for LabelFreeSettings {
+    fn default() -> Self {
+        Self { features: None, prior: 0.5, per: None }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct LabelFree {
+    prior: f64,
+    pub(crate) per: Option<String>,
+    all_rows: Sums,
+    groups: BTreeMap<String, Sums>,
+}
+
+/// Dropping a blank cue from the sum would count it as average. So a row without word lists is
+/// judged by a sum of its own, against the other rows' sums of the same features.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Sums {
+    whole: Option<Sum>,
+    without_word_lists: Option<Sum>,
+}
+
+impl Ensemble {
+    /// Fits the robust-z sum to all rows that have scores. Their labels are not read.
+    pub fn fit_label_free(scores: &Scores, settings: &LabelFreeSettings) -> Result<Self> {
+        let LabelFreeSettings { prior, ref per, .. } = *settings;
+        require!(prior > 0.0 && prior < 1.0, Fit, "--prior must lie between 0 and 1, not {prior}");
+        let features = scores.feature_names(settings.features)?;
+        let values = scores.matrix(&features)?;
+        let mut statistics = LabelFree::fit(&values, &features, prior)?;
+        if values.len() < STEADY_ROWS {
+            tracing::warn!("medians and quartiles of only {} rows are rough", values.len());
+        }
+        if let Some(column) = scores.column(per.as_deref())? {
+            let mut members = BTreeMap::<_, Vec<_>>::new();
+            for row in 0..scores.len() {
+                members.entry(group_key(column.get(row))).or_default().push(row);
+            }
+            let groups = members.into_iter().map(|(group, rows)| {
+                (group, Sums::fit(&values.select(&rows), &features, prior, STEADY_ROWS))
+            });
+            statistics.groups = groups.filter(|(_, sums)| sums.iter().next().is_some()).collect();
+            statistics.per = per.as_deref().map(group_key);
+            if statistics.groups.is_empty() {
+                tracing::warn!("no value of the --per column has {STEADY_ROWS} rows of scores");
+            }
+        }
+        Self::new(scores, features, Rule::LabelFree(statistics))
+    }
+}
+
+impl LabelFree {
+    /// The prior is in the sum's cut, where the probability is one half.
+    pub(crate) const THRESHOLD: f64 = 0.5;
+
+    pub(crate) fn fit(values: &Matrix, features: &[String], prior: f64) -> Result<Self> {
+        let all_rows = Sums::fit(values, features, prior, FEWEST_ROWS);
+        if all_rows.iter().next().is_none() {
+            let scored = values.rows().filter(|row| row.iter().any(|x| !x.is_nan())).count();
+            require!(
+                scored >= FEWEST_ROWS,
+                Fit,
+                "the label-free sum compares rows with each other and needs at least {FEWEST_ROWS} \
+                 with scores, not {scored}; save the statistics of a larger set with `ensemble \
+                 train --label-free`, and apply them with --ensemble"
+            );
+            return Err(Error::Fit(
+                "the scores are constant, or too few rows have all of them, so no row stands out"
+                    .to_owned(),
+            ));
+        }
+        Ok(Self { prior, per: None, all_rows, groups: BTreeMap::new() })
+    }
+
+    pub(crate) fn is_sound(&self, features: usize) -> bool {
+        let mut sums = self.groups.values().chain([&self.all_rows]).flat_map(Sums::iter);
+        sums.all(|sum| sum.is_sound(features))
+    }
+
+    /// The probability, and a note of what it had to do without.
+    pub(crate) fn judge(&self, row: &[f64], group: Option<&str>) -> Result<(f64, Option<String>)> {
+        let own = group.and_then(|group| self.groups.get(&group_key(group))?.judge(row));
+        let (probability, lists_note) =
+            own.or_else(|| self.all_rows.judge(row)).ok_or_else(|| {
+                Error::Unscored(
+                    "no word lists for its language, and no other feature varies".to_owned(),
+                )
+            })?;
+        let group_note = (self.per.as_ref().filter(|_| own.is_none()))
+            .map(|column| format!("judged against all rows: too few rows share its {column}"));
+        let notes: Vec<_> = lists_note.into_iter().chain(group_note.as_deref()).collect();
+        Ok((probability, (!notes.is_empty()).then(|| notes.join("; "))))
+    }
+}
+
+impl Sums {
+    fn fit(values: &Matrix, features: &[String], prior: f64, fewest_rows: usize) -> Self {
+        let fit = |is_used: fn(&str) -> bool| {
+            let directions = features.iter().map(|name| is_used(name).then(|| direction(name)));
+            Sum::fit(values, &directions.collect::<Vec<_>>(), prior, fewest_rows)
+        };
+        let uses_lists = features.iter().any(|feature| needs_word_lists(feature));
+        Self {
+            whole: fit(|_| true),
+            without_word_lists: uses_lists.then(|| fit(|name| !needs_word_lists(name))).flatten(),
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &Sum> {
+        self.whole.iter().chain(&self.without_word_lists)
+    }
+
+    fn judge(&self, row: &[f64]) -> Option<(f64, Option<&'static str>)> {
+        if let Some(probability) = self.whole.as_ref().and_then(|sum| sum.probability(row)) {
+            return Some((probability, None));
+        }
+        let probability = self.without_word_lists.as_ref()?.probability(row)?;
+        Some((probability, Some("judged without the cues that need word lists for its language")))
+    }
+}

@@ -1,0 +1,170 @@
+//! How good probabilities and their verdicts are. A figure that is undefined is `None`, never 0.
+
+mod bootstrap;
+#[cfg(test)]
+mod tests;
+
+use serde::Serialize;
+
+pub(crate) use bootstrap::{Assessment, Interval};
+
+const CALIBRATION_BINS: usize = 10;
+
+/// One value for each figure that we report.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Figures<T = Option<f64>> {
+    pub(crate) accuracy: T,
+    pub(crate) precision: T,
+    pub(crate) recall: T,
+    pub(crate) f1: T,
+    pub(crate) macro_f1: T,
+    pub(crate) auc: T,
+    pub(crate) ece: T,
+}
+
+pub(crate) const FIGURE_NAMES: [&str; 7] =
+    ["accuracy", "precision", "recall", "F1", "macro-F1", "AUC", "ECE"];
+
+impl<T: Copy> Figures<T> {
+    /// In the order of [`FIGURE_NAMES`].
+    pub(crate) fn list(&self) -> [T; 7] {
+        [self.accuracy, self.precision, self.recall, self.f1, self.macro_f1, self.auc, self.ece]
+    }
+
+    /// Sums up each figure over several runs, from the runs in which it is defined.
+    pub(crate) fn across(runs: &[Figures], summary: impl Fn(Vec<f64>) -> T) -> Self {
+        let [accuracy, precision, recall, f1, macro_f1, auc, ece] = std::array::from_fn(|figure| {
+            summary(runs.iter().filter_map(|run| run.list()[figure]).collect())
+        });
+        Self { accuracy, precision, recall, f1, macro_f1, auc, ece }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Confusion<T = u64> {
+    pub(crate) true_negatives: T,
+    pub(crate) false_positives: T,
+    pub(crate) false_negatives: T,
+    pub(crate) true_positives: T,
+}
+
+impl<T: Copy> Confusion<T> {
+    /// Indexed by label, then by verdict.
+    pub(crate) fn grid(&self) -> [[T; 2]; 2] {
+        [[self.true_negatives, self.false_positives], [self.false_negatives, self.true_positives]]
+    }
+
+    fn from_grid(grid: [[T; 2]; 2]) -> Self {
+        let [[true_negatives, false_positives], [false_negatives, true_positives]] = grid;
+        Self { true_negatives, false_positives, false_negatives, true_positives }
+    }
+}
+
+/// One of the equally wide ranges of probability, each closed at its upper end.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bin {
+    pub(crate) rows: u64,
+    pub(crate) positives: u64,
+    pub(crate) probability_sum: f64,
+}
+
+/// Labelled rows by ascending score. They are sorted once, and every figure then takes one pass.
+#[derive(Clone, Debug)]
+pub(crate) struct Ranked(Vec<Row>);
+
+#[derive(Clone, Copy, Debug)]
+struct Row {
+    score: f64,
+    is_positive: bool,
+    /// How often the row counts: once, except in a bootstrap resample.
+    copies: u32,
+}
+
+impl Ranked {
+    pub(crate) fn new(scores: &[f64], truth: &[bool]) -> Self {
+        let row = |(&score, &is_positive)| Row { score, is_positive, copies: 1 };
+        let mut rows: Vec<_> = scores.iter().zip(truth).map(row).collect();
+        rows.sort_by(|a, b| a.score.total_cmp(&b.score).then(a.is_positive.cmp(&b.is_positive)));
+        Self(rows)
+    }
+
+    /// The negatives and the positives at each distinct score, ascending.
+    fn ties(&self) -> impl DoubleEndedIterator<Item = [u64; 2]> {
+        self.0.chunk_by(|a, b| a.score == b.score).map(|tied| {
+            let mut counts = [0; 2];
+            tied.iter()
+                .for_each(|row| counts[usize::from(row.is_positive)] += u64::from(row.copies));
+            counts
+        })
+    }
+
+    /// AUC = P(a positive scores above a negative) + P(they tie) / 2.
+    pub(crate) fn auc(&self) -> Option<f64> {
+        let (mut negatives, mut positives, mut doubled_wins) = (0, 0, 0);
+        for [tied_negatives, tied_positives] in self.ties() {
+            doubled_wins += tied_positives * (2 * negatives + tied_negatives);
+            negatives += tied_negatives;
+            positives += tied_positives;
+        }
+        ratio(doubled_wins, 2 * positives * negatives)
+    }
+
+    /// (false positive rate, true positive rate) from (0, 0) to (1, 1). It needs both labels.
+    pub(crate) fn roc_curve(&self) -> Vec<(f64, f64)> {
+        let mut flagged = (0.0, 0.0);
+        let mut curve = vec![flagged];
+        for [negatives, positives] in self.ties().rev() {
+            flagged = (flagged.0 + negatives as f64, flagged.1 + positives as f64);
+            curve.push(flagged);
+        }
+        curve.iter().map(|point| (point.0 / flagged.0, point.1 / flagged.1)).collect()
+    }
+
+    /// The bins that hold any rows.
+    pub(crate) fn bins(&self) -> Vec<Bin> {
+        let mut bins = [Bin::default(); CALIBRATION_BINS];
+        for row in &self.0 {
+            let upper = (row.score * CALIBRATION_BINS as f64).ceil() as usize;
+            let bin = &mut bins[upper.clamp(1, CALIBRATION_BINS) - 1];
+            bin.rows += u64::from(row.copies);
+            bin.positives += u64::from(row.copies) * u64::from(row.is_positive);
+            bin.probability_sum += f64::from(row.copies) * row.score;
+        }
+        bins.into_iter().filter(|bin| bin.rows > 0).collect()
+    }
+
+    fn confusion(&self, threshold: f64) -> Confusion {
+        let mut grid = [[0; 2]; 2];
+        for row in &self.0 {
+            let is_flagged = row.score >= threshold;
+            grid[usize::from(row.is_positive)][usize::from(is_flagged)] += u64::from(row.copies);
+        }
+        Confusion::from_grid(grid)
+    }
+
+    pub(crate) fn figures(&self, threshold: f64) -> Figures {
+        self.figures_of(&self.confusion(threshold))
+    }
+
+    /// F1 = 2 TP / (2 TP + FP + FN), and macro-F1 is the mean of both labels' F1.
+    /// ECE = the sum over bins of (its share of rows) * |share of positives - mean probability|.
+    fn figures_of(&self, confusion: &Confusion) -> Figures {
+        let [[tn, fp], [fn_, tp]] = confusion.grid();
+        let rows = tn + fp + fn_ + tp;
+        let f1 = |hits| ratio(2 * hits, 2 * hits + fp + fn_);
+        let gaps = self.bins().into_iter().map(|bin| bin.positives as f64 - bin.probability_sum);
+        Figures {
+            accuracy: ratio(tp + tn, rows),
+            precision: ratio(tp, tp + fp),
+            recall: ratio(tp, tp + fn_),
+            f1: f1(tp),
+            macro_f1: f1(tp).zip(f1(tn)).map(|(positive, negative)| positive.midpoint(negative)),
+            auc: self.auc(),
+            ece: (rows > 0).then(|| gaps.map(f64::abs).sum::<f64>() / rows as f64),
+        }
+    }
+}
+
+fn ratio(part: u64, whole: u64) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}

@@ -1,0 +1,82 @@
+//! The metrics against scikit-learn's stored values, and against their definitions.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::{judged_rows, numbers, reference, seeded};
+
+#[test]
+fn match_scikit_learn() {
+    let reference = reference();
+    let cases = reference["metrics"].as_object().unwrap();
+    assert!(cases.len() >= 5);
+    for (name, case) in cases {
+        let truth: Vec<_> = numbers(&case["truth"]).iter().map(|&label| label == 1.0).collect();
+        let ranked = Ranked::new(&numbers(&case["probabilities"]), &truth);
+        let threshold = case["threshold"].as_f64().unwrap();
+        let figures = serde_json::to_value(ranked.figures(threshold)).unwrap();
+        for (figure, found) in figures.as_object().unwrap() {
+            match (found.as_f64(), case.get(figure).unwrap().as_f64()) {
+                (Some(a), Some(b)) => assert!((a - b).abs() < 1e-12, "{name} {figure}: {a} {b}"),
+                (found, expected) => assert_eq!(found, expected, "{name} {figure}"),
+            }
+        }
+        let cells = ranked.confusion(threshold).grid().concat();
+        assert_eq!(serde_json::json!(cells), case["confusion"], "{name}");
+        let curve: (Vec<_>, Vec<_>) = ranked.roc_curve().into_iter().unzip();
+        assert_eq!(curve, (numbers(&case["roc_x"]), numbers(&case["roc_y"])), "{name}");
+    }
+}
+
+#[test]
+fn the_interval_of_accuracy_is_the_binomial_one() {
+    // 80% of 400 rows: the standard error is 0.02.
+    let truth: Vec<_> = (0..400).map(|row| row % 5 != 0).collect();
+    let assessment = Assessment::of(&Ranked::new(&[0.9; 400], &truth), 0.5);
+    let [low, high] = assessment.intervals.accuracy.unwrap();
+    assert!((low - 0.761).abs() < 0.007 && (high - 0.839).abs() < 0.007, "{low} {high}");
+    let [fewest, most] = assessment.confusion_intervals.true_positives.unwrap();
+    assert!((fewest - 400.0 * low).abs() < 1e-9 && (most - 400.0 * high).abs() < 1e-9);
+}
+
+#[test]
+fn one_label_has_no_auc() {
+    let assessment = Assessment::of(&Ranked::new(&[0.2, 0.7], &[false, false]), 0.5);
+    assert_eq!((assessment.figures.auc, assessment.intervals.auc), (None, None));
+    assert_eq!((assessment.figures.recall, assessment.figures.accuracy), (None, Some(0.5)));
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn auc_is_the_share_of_pairs_in_order_and_the_area((scores, truth) in judged_rows()) {
+        let of = |label| scores.iter().zip(&truth).filter(move |row| *row.1 == label);
+        let order = |a: f64, b: f64| f64::from(a > b).midpoint(f64::from(a >= b));
+        let pairs: Vec<_> = of(true).flat_map(|a| of(false).map(move |b| order(*a.0, *b.0))).collect();
+        let ranked = Ranked::new(&scores, &truth);
+        let curve = ranked.roc_curve();
+        let area: f64 = curve.windows(2).map(|p| (p[1].0 - p[0].0) * p[0].1.midpoint(p[1].1)).sum();
+        for expected in [crate::stats::mean(&pairs), area] {
+            prop_assert!((ranked.auc().unwrap() - expected).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn figures_are_shares_and_ignore_order_and_doubling((scores, truth) in judged_rows()) {
+        let plain = Ranked::new(&scores, &truth).figures(0.5);
+        prop_assert!(plain.list().into_iter().flatten().all(|x| (0.0..=1.0).contains(&x)));
+        let (scores, truth): (Vec<_>, Vec<_>) =
+            scores.repeat(2).into_iter().zip(truth.repeat(2)).rev().unzip();
+        prop_assert_eq!(Ranked::new(&scores, &truth).figures(0.5), plain);
+    }
+
+    #[test]
+    fn a_row_with_copies_counts_as_that_many_rows((scores, truth) in judged_rows()) {
+        let mut resample = Ranked::new(&scores, &truth);
+        resample.0.iter_mut().zip([2, 0, 1].iter().cycle()).for_each(|(row, n)| row.copies = *n);
+        let rows = resample.0.iter().flat_map(|r| vec![(r.score, r.is_positive); r.copies as usize]);
+        let (scores, truth): (Vec<_>, Vec<_>) = rows.unzip();
+        prop_assert_eq!(resample.figures(0.5), Ranked::new(&scores, &truth).figures(0.5));
+    }
+}

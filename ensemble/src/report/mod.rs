@@ -1,0 +1,28 @@
+//! Results for people: tables for a terminal, plots, and a page that holds both.
+
+mod chart;
+mod page;
+mod plots;
+mod tables;
+
+use std::fmt;
+
+use crate::evaluation::Evaluation;
+use crate::training::Training;
+pub(crate) use page::page;
+pub(crate) use plots::plots;
+
+impl fmt::Display for Training {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        tables::overview(self).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        tables::of_training(&self.record).iter().try_for_each(|table| write!(out, "\n{table}"))
+    }
+}
+
+impl fmt::Display for Evaluation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{}", tables::threshold_line(&self.labels, self.threshold))?;
+        let tables = tables::of_verdicts("labelled", &self.test, &self.labels, &self.features);
+        tables.iter().try_for_each(|table| write!(out, "\n{table}"))
+    }
+}

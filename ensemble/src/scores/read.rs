@@ -1,0 +1,138 @@
+//! Fills [`Scores`] from files, row by row, and refuses rows that do not belong together.
+
+use std::path::Path;
+
+use super::layout::Layout;
+use super::table::{Table, heading};
+use super::{ReadSettings, Scores, Texts};
+use crate::error::{Error, Result, require};
+use crate::features::is_cue;
+use crate::identity::Identity;
+
+const FORMAT: f64 = 1.0;
+/// Far above any score, and low enough that sums of squares cannot overflow.
+const LARGEST_VALUE: f64 = 1e15;
+const EXCERPT_CHARS: usize = 140;
+
+impl Scores {
+    /// Reads one or more scores files as one table. `-` is stdin.
+    pub fn read(paths: &[impl AsRef<Path>], settings: &ReadSettings) -> Result<Self> {
+        let kept = settings.columns.iter().map(|name| (heading(name), Texts::default()));
+        let spelling = settings.labels.clone();
+        let mut scores = Self { kept: kept.collect(), spelling, ..Self::default() };
+        let mut seen = Vec::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let file = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            require!(!seen.contains(&file), Scores, "{} is given twice", path.display());
+            seen.push(file);
+            scores.append(Table::open(path)?, settings)?;
+        }
+        require!(!scores.is_empty(), Scores, "there are no rows of scores under the header");
+        Ok(scores)
+    }
+
+    fn append(&mut self, mut table: Table, settings: &ReadSettings) -> Result<()> {
+        let layout = Layout::of(&table, settings)?;
+        if self.is_empty() {
+            self.numbers = layout.numbers.iter().map(|(name, _)| (name.clone(), vec![])).collect();
+        }
+        let place = |name: &String| layout.numbers.iter().find(|found| found.0 == *name);
+        let places: Vec<_> =
+            self.numbers.iter().filter_map(|ours| Some(place(&ours.0)?.1)).collect();
+        while table.advance()? {
+            self.check_maker(&table, &layout)?;
+            if places.len() != self.numbers.len() || places.len() != layout.numbers.len() {
+                let theirs: Vec<_> = layout.numbers.iter().map(|(name, _)| name).collect();
+                let ours: Vec<_> = self.numbers.iter().map(|(name, _)| name).collect();
+                return Err(Error::Mismatch(format!(
+                    "{} has the score columns {theirs:?}, but the files before it have {ours:?}",
+                    table.name()
+                )));
+            }
+            self.push(&table, &layout, &places)?;
+        }
+        Ok(())
+    }
+
+    fn check_maker(&mut self, table: &Table, layout: &Layout) -> Result<()> {
+        let format = table.value(layout.format);
+        if !format.is_empty() && parse_number(format) != Some(FORMAT) {
+            return Err(table.fault(format!(
+                "its format is {format:?}, and this release reads format {FORMAT}; update newsjury"
+            )));
+        }
+        let identity = layout.identity.map(|column| table.value(column));
+        let labels = table.value(layout.labels);
+        if self.is_empty() {
+            self.identity = Identity::from_cells(identity);
+            self.declared_labels = labels.to_owned();
+        }
+        let other_labels = (!labels.eq_ignore_ascii_case(&self.declared_labels)).then_some([
+            "labels",
+            &self.declared_labels,
+            labels,
+        ]);
+        let Some([field, before, here]) = self.identity.difference(identity).or(other_labels)
+        else {
+            return Ok(());
+        };
+        let cause = format!(
+            "it has {field} {here:?}, but the rows before it have {before:?}; scores made in \
+             different ways cannot be mixed"
+        );
+        Err(Error::Mismatch(table.fault(cause).to_string()))
+    }
+
+    fn push(&mut self, table: &Table, layout: &Layout, places: &[usize]) -> Result<()> {
+        let error = table.value(layout.error);
+        let from_model = !self.identity.model.is_empty();
+        for ((name, values), &place) in self.numbers.iter_mut().zip(places) {
+            let cell = table.value(Some(place));
+            values.push(if cell.is_empty() || !error.is_empty() {
+                f64::NAN
+            } else {
+                read_score(cell, name, from_model).map_err(|cause| table.fault(cause))?
+            });
+        }
+        match layout.id {
+            Some(_) => self.ids.push(table.text(layout.id)),
+            None => self.ids.push(&(self.len() + 1).to_string()),
+        }
+        self.labels.push(table.value(layout.label));
+        self.errors.push(error);
+        self.text_hashes.push(table.value(layout.text_hash));
+        self.excerpts.push(start_of(table.text(layout.excerpt), EXCERPT_CHARS));
+        for ((_, texts), &place) in self.kept.iter_mut().zip(&layout.kept) {
+            texts.push(table.text(Some(place)));
+        }
+        Ok(())
+    }
+}
+
+/// No score has a thousands separator, so a comma can only be a decimal one.
+pub(super) fn parse_number(cell: &str) -> Option<f64> {
+    cell.parse().or_else(|_| cell.replace(',', ".").parse()).ok()
+}
+
+fn read_score(cell: &str, column: &str, from_model: bool) -> std::result::Result<f64, String> {
+    let cause = match parse_number(cell) {
+        None if is_cue(column) || from_model => "which is not a number",
+        None => {
+            "which is not a number; the columns after `label` are taken for agents' scores, so \
+             move any other column before it"
+        }
+        Some(value) if !value.is_finite() => {
+            "which is no score; leave the cell blank if it has none"
+        }
+        Some(value) if value.abs() > LARGEST_VALUE => "which is beyond the limit of 1e15",
+        Some(value) if from_model && !is_cue(column) && !(0.0..=1.0).contains(&value) => {
+            "but an agent's score lies between 0 and 1; did a spreadsheet misread the decimal point?"
+        }
+        Some(value) => return Ok(value),
+    };
+    Err(format!("`{column}` is {:?}, {cause}", start_of(cell, 40)))
+}
+
+fn start_of(text: &str, chars: usize) -> &str {
+    text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
+}

@@ -1,0 +1,115 @@
+//! One run of training: split the labelled rows, fit, and measure on the rows held out.
+
+mod comparison;
+mod examples;
+mod held_out;
+mod settings;
+mod split;
+
+use serde::Serialize;
+
+use crate::ensemble::{Ensemble, Rule, pretty_json};
+use crate::error::Result;
+use crate::evaluation::{FORMAT, LeftOut, warn_of_chance};
+use crate::identity::Identity;
+use crate::learned::{History, Learned};
+use crate::scores::Scores;
+use comparison::cross_validate;
+pub(crate) use comparison::{CrossValidation, METHOD_NAMES, Methods};
+use examples::{Examples, Parts};
+pub(crate) use held_out::HeldOut;
+pub use settings::TrainSettings;
+
+/// A trained ensemble and all that was measured on the way. `Display` gives the figures as tables.
+#[derive(Debug)]
+pub struct Training {
+    ensemble: Ensemble,
+    parts: Vec<Option<&'static str>>,
+    pub(crate) record: Record,
+}
+
+/// The contents of `metrics.json`.
+#[derive(Debug, Serialize)]
+pub(crate) struct Record {
+    format: u64,
+    pub(crate) labels: Vec<String>,
+    pub(crate) threshold: f64,
+    pub(crate) rows: RowCounts,
+    #[serde(flatten)]
+    pub(crate) held_out: Option<HeldOut>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) cross_validation: Option<CrossValidation>,
+    pub(crate) identity: Identity,
+    pub(crate) settings: TrainSettings,
+    pub(crate) history: History,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct RowCounts {
+    pub(crate) training: usize,
+    pub(crate) validation: usize,
+    pub(crate) test: usize,
+    #[serde(flatten)]
+    left_out: LeftOut,
+}
+
+/// Learns an ensemble from the labelled rows. The same scores and settings give the same result.
+pub fn train(scores: &Scores, settings: &TrainSettings) -> Result<Training> {
+    settings.check()?;
+    let examples = Examples::gather(scores, settings)?;
+    let split = examples.split()?;
+    let (network, history) = fit(&examples, &split)?;
+    warn_of_chance(&examples.features, &examples.values, &examples.truth);
+    let held_out =
+        (!split.test.is_empty()).then(|| HeldOut::of(scores, &examples, &split, &network));
+    let cross_validation =
+        settings.folds.map(|count| cross_validate(&examples, count)).transpose()?;
+
+    let mut parts = vec![None; scores.len()];
+    let named =
+        [("training", split.training), ("validation", split.validation), ("test", split.test)];
+    let [training, validation, test] = named.map(|(name, part)| {
+        part.iter().for_each(|&example| parts[examples.rows[example]] = Some(name));
+        part.len()
+    });
+    let ensemble = Ensemble::new(scores, examples.features, Rule::Network(network))?;
+    let record = Record {
+        format: FORMAT,
+        labels: ensemble.labels().to_vec(),
+        threshold: ensemble.threshold(),
+        rows: RowCounts { training, validation, test, left_out: examples.left_out },
+        held_out,
+        cross_validation,
+        identity: ensemble.identity().clone(),
+        settings: settings.clone(),
+        history,
+    };
+    Ok(Training { ensemble, parts, record })
+}
+
+fn fit(examples: &Examples, parts: &Parts) -> Result<(Learned, History)> {
+    let [training, validation] = [&parts.training, &parts.validation].map(|p| examples.sample(p));
+    Learned::fit(&training, &validation, examples.settings)
+}
+
+impl Training {
+    /// The trained ensemble.
+    pub fn ensemble(&self) -> &Ensemble {
+        &self.ensemble
+    }
+
+    /// `training`, `validation` or `test` for a row of the scores; `None` if it was left out.
+    pub fn part(&self, row: usize) -> Option<&'static str> {
+        self.parts.get(row).copied().flatten()
+    }
+
+    /// The names and contents of `metrics.json`, the plots and `report.html`.
+    pub fn documents(&self) -> Result<Vec<(&'static str, Vec<u8>)>> {
+        let plots = crate::report::plots(&self.record)?;
+        let page = crate::report::page(self, &plots);
+        let mut documents = vec![("metrics.json", pretty_json(&self.record).into_bytes())];
+        documents.extend(plots.into_iter().map(|plot| (plot.file, plot.png)));
+        documents.push(("report.html", page.into_bytes()));
+        Ok(documents)
+    }
+}

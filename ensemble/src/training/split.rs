@@ -1,0 +1,180 @@
+//! Seeded, stratified splits in which rows that belong together stay together.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+/// Finds the units of a split: rows linked, directly or through others, by a shared key.
+pub(super) struct Links(Vec<usize>);
+
+impl Links {
+    pub(super) fn new(rows: usize) -> Self {
+        Self((0..rows).collect())
+    }
+
+    /// Links the rows that have the same key. A blank key links nothing.
+    pub(super) fn join<K: AsRef<str> + Eq + std::hash::Hash>(&mut self, key: impl Fn(usize) -> K) {
+        let mut first_with = HashMap::new();
+        for row in 0..self.0.len() {
+            let key = key(row);
+            if !key.as_ref().is_empty() {
+                let (a, b) = (self.root(*first_with.entry(key).or_insert(row)), self.root(row));
+                self.0[a.max(b)] = a.min(b);
+            }
+        }
+    }
+
+    /// For each row, the first row of its unit.
+    pub(super) fn into_units(mut self) -> Vec<usize> {
+        (0..self.0.len()).map(|row| self.root(row)).collect()
+    }
+
+    fn root(&mut self, mut row: usize) -> usize {
+        while self.0[row] != row {
+            self.0[row] = self.0[self.0[row]];
+            row = self.0[row];
+        }
+        row
+    }
+}
+
+/// What a split must know of each row.
+pub(super) struct Splitter<'a> {
+    pub(super) units: &'a [usize],
+    pub(super) truth: &'a [bool],
+    /// Each kind of row is spread over the parts like each label.
+    pub(super) kinds: &'a [usize],
+    pub(super) seed: u64,
+}
+
+impl Splitter<'_> {
+    /// Deals `rows` into one part for each of the positive `shares`. Every part gets both labels
+    /// if the units allow it.
+    pub(super) fn deal(&self, rows: &[usize], shares: &[f64]) -> Vec<Vec<usize>> {
+        let stratum = |row: usize| (self.kinds[row], self.truth[row]);
+        let mut rows = rows.to_vec();
+        rows.sort_by_key(|&row| (self.units[row], stratum(row)));
+        let mut units: Vec<_> = rows.chunk_by(|&a, &b| self.units[a] == self.units[b]).collect();
+        units.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
+        // Large units go first, so that small ones can even things out. The order is only rough,
+        // or the seed would have no say among groups of different sizes.
+        units.sort_by_key(|unit| Reverse(unit.len().ilog2()));
+
+        let labels_of =
+            |unit: &[usize]| [false, true].map(|l| unit.iter().any(|&r| self.truth[r] == l));
+        let mut units_left = [0, 1].map(|l| units.iter().filter(|unit| labels_of(unit)[l]).count());
+        let mut totals = BTreeMap::<_, f64>::new();
+        rows.iter().for_each(|&row| *totals.entry(stratum(row)).or_default() += 1.0);
+        let mut parts = vec![Part::default(); shares.len()];
+        for unit in units {
+            let labels = labels_of(unit);
+            let lacking = [0, 1].map(|l| parts.iter().filter(|part| !part.labels[l]).count());
+            // The last units of a label go to the parts that still lack it.
+            let needs = |part: &Part| {
+                (0..2)
+                    .filter(|&l| labels[l] && !part.labels[l] && units_left[l] <= lacking[l])
+                    .count()
+            };
+            let blocks = || unit.chunk_by(|&a, &b| stratum(a) == stratum(b));
+            // How much the unit would add to the sum over strata of count^2 / wanted count, which
+            // is least when every part holds its share of every stratum.
+            let cost = |part: usize| -> f64 {
+                let costs = blocks().map(|block| {
+                    let (stratum, added) = (stratum(block[0]), block.len() as f64);
+                    let held = parts[part].counts.get(&stratum).copied().unwrap_or_default();
+                    added * (2.0 * held + added) / (shares[part] * totals[&stratum])
+                });
+                costs.sum()
+            };
+            let chosen = (0..parts.len()).min_by(|&a, &b| {
+                needs(&parts[b]).cmp(&needs(&parts[a])).then(cost(a).total_cmp(&cost(b)))
+            });
+            let part = &mut parts[chosen.unwrap_or_default()];
+            for block in blocks() {
+                *part.counts.entry(stratum(block[0])).or_default() += block.len() as f64;
+            }
+            part.rows.extend(unit);
+            for label in (0..2).filter(|&label| labels[label]) {
+                part.labels[label] = true;
+                units_left[label] -= 1;
+            }
+        }
+        parts.iter_mut().for_each(|part| part.rows.sort_unstable());
+        parts.into_iter().map(|part| part.rows).collect()
+    }
+}
+
+#[derive(Clone, Default)]
+struct Part {
+    rows: Vec<usize>,
+    counts: BTreeMap<(usize, bool), f64>,
+    labels: [bool; 2],
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    const SHARES: [f64; 3] = [0.64, 0.16, 0.2];
+
+    fn deal(units: &[usize], truth: &[bool], seed: u64) -> Vec<Vec<usize>> {
+        let rows: Vec<_> = (0..units.len()).collect();
+        Splitter { units, truth, kinds: &vec![0; rows.len()], seed }.deal(&rows, &SHARES)
+    }
+
+    #[test]
+    fn links_pass_from_one_key_to_another() {
+        let mut links = Links::new(6);
+        links.join(|row| ["a", "b", "a", "", "", "c"][row]);
+        links.join(|row| ["x", "y", "y", "", "z", "z"][row]);
+        assert_eq!(links.into_units(), [0, 0, 0, 3, 4, 4]);
+    }
+
+    #[test]
+    fn three_groups_of_each_label_are_enough() {
+        let (units, truth): (Vec<_>, Vec<_>) = (0..60).map(|row| (row / 10, row < 30)).unzip();
+        for part in deal(&units, &truth, 1) {
+            assert_eq!((part.len(), part.iter().filter(|&&row| truth[row]).count()), (20, 10));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn single_rows_are_stratified(negatives in 10..200usize, positives in 10..200usize, seed: u64) {
+            let (units, truth): (Vec<_>, Vec<_>) =
+                (0..negatives + positives).map(|row| (row, row < positives)).unzip();
+            let parts = deal(&units, &truth, seed);
+            for (part, share) in parts.iter().zip(SHARES) {
+                for (label, all) in [(false, negatives), (true, positives)] {
+                    let held = part.iter().filter(|&&row| truth[row] == label).count();
+                    prop_assert!((held as f64 - share * all as f64).abs() <= 1.0);
+                }
+            }
+            prop_assert_ne!(parts, deal(&units, &truth, seed ^ 1));
+        }
+
+        #[test]
+        fn every_row_is_dealt_once_and_no_unit_is_cut(
+            rows in proptest::collection::vec((0..30usize, any::<bool>()), 1..200),
+            seed: u64,
+        ) {
+            let (units, truth): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+            let parts = deal(&units, &truth, seed);
+            let mut homes = HashMap::new();
+            for (part, rows) in parts.iter().enumerate() {
+                prop_assert!(rows.iter().all(|&row| *homes.entry(units[row]).or_insert(part) == part));
+            }
+            let mut dealt = parts.concat();
+            dealt.sort_unstable();
+            prop_assert!(dealt.into_iter().eq(0..units.len()));
+        }
+    }
+}

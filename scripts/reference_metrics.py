@@ -1,0 +1,87 @@
+"""Store scikit-learn's results, to which the ensemble library's tests hold our own.
+
+Usage: python scripts/reference_metrics.py > ensemble/fixtures/scikit-learn.json
+"""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+import sklearn  # type: ignore[import-untyped]
+from numpy.typing import NDArray
+from sklearn import calibration, linear_model, metrics
+
+Floats = NDArray[np.float64]
+Labels = NDArray[np.int64]
+BINS = 10
+
+
+def calibration_error(truth: Labels, probabilities: Floats) -> float:
+    """scikit-learn has no ECE, so weigh its calibration curve by the rows in each bin."""
+    observed, predicted = calibration.calibration_curve(truth, probabilities, n_bins=BINS)
+    sizes = np.bincount(np.searchsorted(np.linspace(0, 1, BINS + 1)[1:-1], probabilities))
+    return float(np.average(np.abs(observed - predicted), weights=sizes[sizes > 0]))
+
+
+def metrics_case(truth: Labels, probabilities: Floats, threshold: float) -> dict[str, Any]:
+    verdicts = (probabilities >= threshold).astype(int)
+    roc_x, roc_y, _ = metrics.roc_curve(truth, probabilities, drop_intermediate=False)
+    precision = metrics.precision_score(truth, verdicts, zero_division=np.nan)
+    return {
+        "truth": truth.tolist(),
+        "probabilities": probabilities.tolist(),
+        "threshold": threshold,
+        "accuracy": metrics.accuracy_score(truth, verdicts),
+        "precision": None if math.isnan(precision) else precision,
+        "recall": metrics.recall_score(truth, verdicts),
+        "f1": metrics.f1_score(truth, verdicts),
+        "macro_f1": metrics.f1_score(truth, verdicts, average="macro"),
+        "auc": metrics.roc_auc_score(truth, probabilities),
+        "ece": calibration_error(truth, probabilities),
+        "confusion": metrics.confusion_matrix(truth, verdicts).ravel().tolist(),
+        "roc_x": roc_x.tolist(),
+        "roc_y": roc_y.tolist(),
+    }
+
+
+def regression_case(random: np.random.Generator) -> dict[str, Any]:
+    truth = random.integers(0, 2, 40)
+    values = (random.normal(size=(40, 3)) + np.outer(truth, [1.5, -0.5, 0])).round(2)
+    weights = random.choice([0.5, 1.0, 3.0], 40)
+    model = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-12)
+    model.fit(values, truth, sample_weight=weights)
+    return {
+        "values": values.ravel().tolist(),
+        "truth": truth.tolist(),
+        "weights": weights.tolist(),
+        "coefficients": [*model.coef_[0], *model.intercept_],
+    }
+
+
+def main() -> None:
+    random = np.random.default_rng(1)
+
+    def draw(positives: int, negatives: int, gap: float, decimals: int) -> tuple[Labels, Floats]:
+        truth = random.permutation([1] * positives + [0] * negatives)
+        logits = gap * (truth - 0.5) + random.normal(size=len(truth))
+        return truth, (1 / (1 + np.exp(-logits))).round(decimals)
+
+    cases = {
+        "noisy": metrics_case(*draw(25, 25, 1.5, 4), 0.45),
+        "ties_on_bin_edges": metrics_case(*draw(20, 40, 2, 1), 0.5),
+        "rare_positives": metrics_case(*draw(4, 50, 2, 3), 0.7),
+        "perfect": metrics_case(*draw(10, 10, 12, 6), 0.5),
+        "inverted": metrics_case(*draw(10, 20, -2, 3), 0.5),
+        "nothing_flagged": metrics_case(*draw(10, 10, 1, 3), 0.999),
+    }
+    reference = {
+        "scikit-learn": sklearn.__version__,
+        "metrics": cases,
+        "regression": regression_case(random),
+    }
+    print(json.dumps(reference))
+
+
+if __name__ == "__main__":
+    main()
