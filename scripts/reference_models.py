@@ -10,6 +10,7 @@ also has all of its files but the weights, which the tests compute as `made_up_w
 import argparse
 import json
 import string
+import struct
 from pathlib import Path
 from typing import Any
 
@@ -95,11 +96,30 @@ def bert_tokenizer() -> Any:
     return transformers.BertTokenizer(vocab=vocab, do_lower_case=True)
 
 
+def charsmap(spaces: str) -> bytes:
+    """SentencePiece's table for turning these characters into spaces: a double-array trie.
+
+    A unit holds its byte, a leaf flag (bit 8), and from bit 10 what to XOR with its own place to
+    reach its children. Here the children of each prefix get a block of 256 units to themselves.
+    """
+    keys = [character.encode() for character in spaces]
+    prefixes = sorted({key[:end] for key in keys for end in range(len(key) + 1)})
+    block = {prefix: 256 * number for number, prefix in enumerate(prefixes, 1)}
+    units = [0] * 256 * (len(prefixes) + 1)
+    units[0] = block[b""] << 10
+    for prefix in prefixes[1:]:
+        place = block[prefix[:-1]] + prefix[-1]
+        units[place] = (place ^ block[prefix]) << 10 | (prefix in keys) << 8 | prefix[-1]
+    return struct.pack(f"<{len(units) + 1}I", 4 * len(units), *units) + b" \0"
+
+
 def xlm_roberta_tokenizer() -> Any:
     pieces = ["▁", *(f"▁{word}" for word in WORDS), "ed", *string.ascii_letters, *string.digits]
     special = [(piece, 0.0) for piece in ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]]
     scored = [(piece, -2 - rank / 16) for rank, piece in enumerate(pieces)]
-    return transformers.XLMRobertaTokenizer(vocab=special + scored)
+    tokenizer = transformers.XLMRobertaTokenizer(vocab=special + scored)
+    tokenizer.backend_tokenizer.normalizer = normalizers.Precompiled(charsmap("\t\r\n\u00a0"))
+    return tokenizer
 
 
 def tiny_models() -> dict[str, tuple[Any, dict[str, Any]]]:
@@ -160,7 +180,9 @@ def record(folder: Path, model: Any, source: str) -> None:
     prompt = STORY
     if tokenizer.chat_template:
         chat = [{"role": "user", "content": STORY}]
-        prompt = str(tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True))
+        prompt = str(
+            tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True)
+        )
     ids = tokenizer(prompt)["input_ids"]
     output = model.eval()(torch.tensor([ids]))[0][0]
     samples = []

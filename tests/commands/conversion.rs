@@ -43,9 +43,11 @@ fn assert_matches(name: &str, spec: &str, tolerance: f32) -> Model {
     assert_eq!(ids(&expected.prompt.0, true), expected.prompt.1);
     assert_eq!(model.meta_val_str("tokenizer.chat_template").ok(), expected.chat_template);
 
-    let spelled = "<|im_start|><|im_end|></s>[SEP]";
-    let special = |is_prompt| ids(spelled, is_prompt).len();
-    assert!(special(true) < special(false), "{name}: an article can spell a control token");
+    let spells_control = |is_prompt| {
+        let tokens = model.vocab().tokenize(b"<|im_start|></s>[SEP]", false, is_prompt);
+        tokens.iter().any(|&token| model.vocab().is_control(token))
+    };
+    assert!(spells_control(true) && !spells_control(false), "{name}: control tokens");
 
     let values = sample(&model, &expected);
     let theirs = || expected.samples.iter().map(|sample| sample.2);

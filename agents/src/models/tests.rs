@@ -166,7 +166,8 @@ fn refusals_name_the_remedy() {
 #[test]
 fn a_mistyped_path_or_preset_is_not_sent_to_the_hub() {
     let rig = Rig::new(QWEN);
-    for spec in ["models/qwen.gguf", "./qwen", "/no/such", "a/b/c", "smolm2-360m", "", "../x"] {
+    for spec in ["models/qwen.gguf", "./qwen", "/no/such", "a/b/c", "smolm2-360m", "", "../no-such"]
+    {
         let error = rig.fetch(spec).unwrap_err().to_string();
         assert!(error.contains("no such file") && error.contains("smollm2-360m"), "{error}");
     }

@@ -70,7 +70,7 @@ pub(super) enum Scheme<'a> {
     /// `charsmap` is the normaliser's table, in Base64.
     Unigram {
         space_first: bool,
-        charsmap: Option<&'a str>,
+        charsmap: &'a str,
         squeeze_spaces: bool,
     },
     WordPiece {
@@ -167,7 +167,8 @@ fn unigram<'a>(normalizers: &[&'a Value], splitters: &[&Value]) -> Option<Scheme
         _ => return None,
     }
     let space_first = puts_space_first(splitters.last()?);
-    Some(Scheme::Unigram { space_first, charsmap, squeeze_spaces })
+    // Without the table llama.cpp would not take tabs and line breaks for spaces.
+    Some(Scheme::Unigram { space_first, charsmap: charsmap?, squeeze_spaces })
 }
 
 fn word_piece<'a>(normalizers: &[&Value], splitters: &[&Value]) -> Option<Scheme<'a>> {

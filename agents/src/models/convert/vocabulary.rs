@@ -145,10 +145,8 @@ fn describe_scheme(
         Scheme::Unigram { space_first, charsmap, squeeze_spaces } => {
             describe_scored("t5", space_first, tokens);
             gguf.set("tokenizer.ggml.remove_extra_whitespaces", squeeze_spaces);
-            if let Some(charsmap) = charsmap {
-                let table = BASE64_STANDARD.decode(charsmap).map_err(|error| error.to_string())?;
-                gguf.set("tokenizer.ggml.precompiled_charsmap", table);
-            }
+            let table = BASE64_STANDARD.decode(charsmap).map_err(|error| error.to_string())?;
+            gguf.set("tokenizer.ggml.precompiled_charsmap", table);
         }
         Scheme::WordPiece { lowercase, strip_accents } => {
             // WordPiece marks the pieces that continue a word, and llama.cpp those that start one.
