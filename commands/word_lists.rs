@@ -30,6 +30,7 @@ mod tests {
             ("en", "Senate says no"),
             ("fil", "Sinabi ng alkalde na hindi pa bukas ang tulay para sa mga sasakyan."),
             ("fil", "Grabe, sobrang traffic na naman sa EDSA kaya late ako for the meeting."),
+            ("fil", "\"They said that it was not for them to know,\" ayon sa mga saksi ng gulo."),
             ("ceb", "Matod sa mayor nga dili pa abli ang tulay ug wala pay mga sakyanan karon."),
             ("ilo", "Kinuna ti mayor a saan pay a nalukatan ti rangtay para kadagiti lugan."),
             ("war", "Siring han mayor nga diri pa abri an tulay ngan waray pa mga sarakyan."),

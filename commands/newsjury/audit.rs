@@ -92,7 +92,7 @@ fn write_giveaway(out: &mut impl Write, giveaway: &Giveaway, report: &Report) ->
     let Giveaway { feature, label, .. } = giveaway;
     let what = match giveaway.kind {
         Kind::Word => format!("the word \"{feature}\""),
-        Kind::Mark if !feature.contains(' ') => format!("the mark {feature}"),
+        Kind::Mark if !feature.contains(' ') => format!("the mark \"{feature}\""),
         Kind::Opening => format!("an opening shaped like \"{feature}\""),
         Kind::Values => format!("the values {feature}"),
         Kind::Spelling => format!("values shaped like {feature}"),

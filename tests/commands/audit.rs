@@ -66,7 +66,7 @@ fn planted_giveaways_are_found() {
     };
     has("text", "word", "fjordwire", "sound");
     has("text", "opening", "AA (Aa) -", "sound");
-    has("text", "mark", "’", "sound");
+    has("text", "mark", "a curly apostrophe (’)", "sound");
     has("text", "mark", "a space in place of an apostrophe", "bogus");
     has("text", "length", "at most 32 words", "bogus");
     has("section", "values", "\"world\"", "sound");

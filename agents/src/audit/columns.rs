@@ -23,10 +23,10 @@ pub(super) fn giveaways(name: &str, cells: &[&str], sample: &Sample<'_>) -> Vec<
         found
     });
     let word = wording::giveaways(name, cells, sample).into_iter().find(|it| it.kind == Kind::Word);
-    // Where the values tell, their shapes and words mostly tell the same again.
-    let says_more = |found: &Giveaway| values.as_ref().is_none_or(|it| found.gap() > it.gap());
-    let details: Vec<_> = [spelling, word].into_iter().flatten().filter(says_more).collect();
-    values.into_iter().chain(details).chain(range(name, cells, sample)).collect()
+    // Values, their shapes and their words mostly tell the same, so the strongest speaks for all.
+    let views = [values, spelling, word].into_iter().flatten();
+    let strongest = views.min_by(|one, other| other.gap().total_cmp(&one.gap()));
+    strongest.into_iter().chain(range(name, cells, sample)).collect()
 }
 
 pub(super) fn length(place: &str, cells: &[&str], sample: &Sample<'_>) -> Option<Giveaway> {

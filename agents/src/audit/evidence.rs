@@ -1,13 +1,13 @@
 //! The one test that every candidate for a giveaway must pass.
 //!
 //! With p the share of one label's rows that have a feature and q the share of the other rows, the
-//! feature must be strong, p - q ≥ 0.5, or nearly exclusive, p ≥ 0.15 and p ≥ 20 q. It must also be
+//! feature must be strong, p - q ≥ 0.4, or nearly exclusive, p ≥ 0.15 and p ≥ 20 q. It must also be
 //! no accident: G ≥ 2 ln(m / 0.01), where G = 2 Σ O ln(O / E) over the 2 × 2 table and m is the
 //! number of tests made. Since P(G > g) ≤ exp(-g / 2), that is Bonferroni's bound at 1%.
 
 use super::report::{Giveaway, Kind};
 
-const STRONG_GAP: f64 = 0.5;
+const STRONG_GAP: f64 = 0.4;
 const EXCLUSIVE_SHARE: f64 = 0.15;
 pub(super) const EXCLUSIVE_RATIO: f64 = 20.0;
 const FALSE_ALARM_RATE: f64 = 0.01;

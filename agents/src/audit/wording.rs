@@ -88,14 +88,22 @@ fn visit_features(text: &str, mut visit: impl FnMut(Feature, usize)) {
             Some(" ") if CONTRACTION_ENDINGS.contains(&word.text) => {
                 visit(Feature::Habit("a space in place of an apostrophe"), word.start);
             }
-            Some("'" | "’") => visit(Feature::Habit("an apostrophe inside a word"), word.start),
+            Some("'") => visit(Feature::Habit("a straight apostrophe (')"), word.start),
+            Some("’") => visit(Feature::Habit("a curly apostrophe (’)"), word.start),
             _ => visit(Feature::Word(word.key), word.start),
         }
-        previous_end = Some(word.start + word.text.len());
+        previous_end = Some(word.end());
     }
     for (at, mark) in text.char_indices().filter(|&(_, it)| !it.is_alphanumeric() && it != ' ') {
-        let is_break = matches!(mark, '\n' | '\r');
-        visit(if is_break { Feature::Habit("a line break") } else { Feature::Mark(mark) }, at);
+        let is_inside_word = || {
+            text[..at].ends_with(char::is_alphanumeric)
+                && text[at + mark.len_utf8()..].starts_with(char::is_alphanumeric)
+        };
+        match mark {
+            '\n' | '\r' => visit(Feature::Habit("a line break"), at),
+            '\'' | '’' if is_inside_word() => {}
+            _ => visit(Feature::Mark(mark), at),
+        }
     }
     let last = text.trim_end().len();
     let habits = [

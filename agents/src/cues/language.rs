@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use whatlang::{Lang, Script};
 
-use super::lexicon::{Entry, LanguageSet, Lexicon, MAX_LANGUAGES};
+use super::lexicon::{Entry, Language, LanguageSet, Lexicon, MAX_LANGUAGES};
 
 const UNKNOWN: &str = "und";
 /// Running text has about twice this share of listed function words; other languages, by chance,
@@ -16,6 +16,8 @@ const CLEAR_SHARE: f64 = 0.1;
 const CLEAR_DISTINCT_WORDS: u32 = 3;
 /// The share of function words from which a second language counts as mixed in.
 const MIXED_SHARE: f64 = 0.05;
+/// A guess of whatlang's below this gives way to a single listed word.
+const WEAK_CONFIDENCE: f64 = 0.3;
 const SAMPLE_BYTES: usize = 300;
 /// Below this, whatlang takes English names and headlines for other languages in Latin script.
 const MIN_FOREIGN_WORDS: usize = 12;
@@ -36,7 +38,18 @@ struct Vote {
     function_words: usize,
     /// One bit, picked by its hash, for each different function word.
     distinct: u64,
-    cue_words: usize,
+    /// Cue words other than pronouns, which are too short to belong to one language.
+    telling_words: usize,
+}
+
+impl Vote {
+    fn is_clear(self, words: usize) -> bool {
+        self.distinct.count_ones() >= CLEAR_DISTINCT_WORDS && self.has_share(CLEAR_SHARE, words)
+    }
+
+    fn has_share(self, share: f64, words: usize) -> bool {
+        self.function_words as f64 >= share * words as f64
+    }
 }
 
 impl Votes {
@@ -45,37 +58,36 @@ impl Votes {
             self.0[language].function_words += 1;
             self.0[language].distinct |= 1 << (key % 61);
         }
-        if entry.is_cue {
-            for language in members(entry.cues.iter().fold(0, |all, set| all | set)) {
-                self.0[language].cue_words += 1;
-            }
+        let [_, _, sharing, reporting, politics] = entry.cues;
+        for language in members(sharing | reporting | politics) {
+            self.0[language].telling_words += 1;
         }
     }
 
     pub(super) fn language<'a>(&self, lexicon: &'a Lexicon, words: usize, text: &str) -> &'a str {
-        let leader = (self.0.iter().zip(&lexicon.languages))
-            .min_by_key(|(vote, _)| Reverse((vote.function_words, vote.cue_words)));
+        // Taglish is Filipino, however long its English quotations: a clear borrower goes first.
+        let rank = |(vote, language): &(&Vote, &Language)| {
+            let borrows = language.lists.count_ones() > 1;
+            let is_clear = vote.is_clear(words);
+            Reverse((is_clear, is_clear && borrows, vote.function_words, vote.telling_words))
+        };
+        let leader = self.0.iter().zip(&lexicon.languages).min_by_key(rank);
         let (vote, leader) = leader.map_or((Vote::default(), UNKNOWN), |(it, by)| (*it, &by.code));
-        let is_clear_share = |count: usize| count > 0 && count as f64 >= CLEAR_SHARE * words as f64;
-        if vote.distinct.count_ones() >= CLEAR_DISTINCT_WORDS && is_clear_share(vote.function_words)
-        {
+        if vote.is_clear(words) {
             return leader;
         }
-        let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
-        let Some(guess) = whatlang::detect(sample) else { return UNKNOWN };
+        let Some(guess) = whatlang::detect(&sample(text)) else { return UNKNOWN };
         let guessed = code(guess.lang());
-        let is_listed = lexicon.languages.iter().any(|language| language.code == guessed);
         let has_enough = words >= MIN_FOREIGN_WORDS || guess.script() != Script::Latin;
-        if guess.is_reliable() && (has_enough || is_listed) {
-            guessed
-        } else if vote.function_words + vote.cue_words > 0 && guessed == leader {
-            leader
-        } else if words < MIN_FOREIGN_WORDS && is_clear_share(vote.function_words) {
-            // One short word may belong to any language; English has the benefit of the doubt.
-            if leader == "en" || vote.distinct.count_ones() > 1 { leader } else { UNKNOWN }
-        } else {
-            UNKNOWN
+        if guess.is_reliable() && (has_enough || guessed == "en") {
+            return guessed;
         }
+        let listed_words = vote.function_words + vote.telling_words;
+        // One short word may belong to any language. English has the benefit of the doubt.
+        let is_plausible = (leader == "en" || vote.distinct.count_ones() > 1)
+            && listed_words as f64 >= MIXED_SHARE * words as f64
+            && (vote.has_share(CLEAR_SHARE, words) || guess.confidence() < WEAK_CONFIDENCE);
+        if listed_words > 0 && (guessed == leader || is_plausible) { leader } else { UNKNOWN }
     }
 
     /// The lists to count with: the language's own, those it borrows from and those mixed in.
@@ -90,11 +102,18 @@ impl Votes {
             let vote = self.0[other];
             // Sister languages share function words, which show nothing.
             (vote.distinct & !self.0[main].distinct).count_ones() >= CLEAR_DISTINCT_WORDS
-                && vote.function_words as f64 >= MIXED_SHARE * words as f64
+                && vote.has_share(MIXED_SHARE, words)
         };
         let mixed_in = (0..lexicon.languages.len()).filter(is_mixed_in);
         Some(mixed_in.fold(lexicon.languages[main].lists, |set, other| set | 1 << other))
     }
+}
+
+/// The start of the text without links, hashtags and handles, which are in no language.
+fn sample(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+    let is_prose = |word: &&str| !word.starts_with(['#', '@']) && !word.contains("://");
+    start.split_whitespace().filter(is_prose).collect::<Vec<_>>().join(" ")
 }
 
 fn members(mut set: LanguageSet) -> impl Iterator<Item = usize> {

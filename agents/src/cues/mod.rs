@@ -8,13 +8,15 @@ mod lexicon;
 mod tests;
 mod words;
 
+use std::ops::Range;
+
 use language::Votes;
 pub use lexicon::WordListError;
-use lexicon::{Entry, LISTED_CUES, Lexicon};
+use lexicon::{Entry, LISTED_CUES, LanguageSet, Lexicon};
 use words::Word;
 pub(crate) use words::{phrase_key, words};
 
-const MAX_DATELINE_WORDS: usize = 3;
+const MAX_LEAD_WORDS: usize = 3;
 
 /// Counts the cues with the word lists of some languages.
 #[derive(Debug)]
@@ -42,7 +44,16 @@ struct Tally<'a> {
     shouted: usize,
     votes: Votes,
     /// Which of these count is known only once the language is.
-    listed: Vec<&'a Entry>,
+    listed: Vec<(&'a Entry, Range<usize>)>,
+}
+
+impl Tally<'_> {
+    /// Phrases that overlap, as in "please share this", count once.
+    fn matches(&self, cue: usize, lists: LanguageSet) -> usize {
+        let mut end = 0;
+        let on_list = self.listed.iter().filter(|(entry, _)| entry.cues[cue] & lists != 0);
+        on_list.filter(|(_, bytes)| std::mem::replace(&mut end, bytes.end) <= bytes.start).count()
+    }
 }
 
 impl Cues {
@@ -66,16 +77,13 @@ impl Cues {
     /// With n words in headline and text together, length = ln n and every other cue = count / n.
     pub fn count(&self, title: &str, text: &str) -> CueCounts {
         let mut tally = Tally::default();
-        self.scan(title, 0, &mut tally);
-        self.scan(text, dateline_end(text), &mut tally);
+        self.scan(title, 0, 0, &mut tally);
+        self.scan(text, title.len(), lead_end(text), &mut tally);
         let sample = if text.len() > title.len() { text } else { title };
         let language = tally.votes.language(&self.lexicon, tally.words, sample);
         let lists = tally.votes.lists_in_use(&self.lexicon, language, tally.words);
         let rate = |count: usize| (tally.words > 0).then(|| count as f64 / tally.words as f64);
-        let listed: [_; LISTED_CUES] = std::array::from_fn(|cue| {
-            let lists = lists?;
-            rate(tally.listed.iter().filter(|entry| entry.cues[cue] & lists != 0).count())
-        });
+        let listed: [_; LISTED_CUES] = std::array::from_fn(|cue| rate(tally.matches(cue, lists?)));
         let [first_person, second_person, sharing, reporting, politics] = listed;
         let values = [
             rate(tally.exclamations),
@@ -90,25 +98,28 @@ impl Cues {
         CueCounts { values, language: language.to_owned(), words: tally.words }
     }
 
-    fn scan<'a>(&'a self, text: &str, dateline_end: usize, tally: &mut Tally<'a>) {
+    /// `offset` is the number of bytes scanned before this text.
+    fn scan<'a>(&'a self, text: &str, offset: usize, lead_end: usize, tally: &mut Tally<'a>) {
         tally.exclamations += text.bytes().filter(|&byte| byte == b'!').count();
         let mut open_phrases = Vec::new();
         for word in words(text) {
             tally.words += usize::from(!word.is_suffix);
-            open_phrases.retain_mut(|key| {
-                *key = phrase_key(*key, word.key);
-                let entry = self.lexicon.get(*key);
-                tally.listed.extend(entry.filter(|entry| entry.is_cue));
-                entry.is_some_and(|entry| entry.starts_phrase)
-            });
             // "US" is the country far more often than a shouted "us".
             let entry = self.lexicon.get(word.key).filter(|_| word.text != "US");
+            let end = offset + word.end();
+            open_phrases.retain_mut(|(key, start)| {
+                *key = phrase_key(*key, word.key);
+                let phrase = self.lexicon.get(*key);
+                tally.listed.extend(phrase.filter(|it| it.is_cue).map(|it| (it, *start..end)));
+                phrase.is_some_and(|phrase| phrase.starts_phrase)
+            });
             if let Some(entry) = entry {
+                let start = offset + word.start;
                 tally.votes.add(entry, word.key);
-                tally.listed.extend(entry.is_cue.then_some(entry));
-                open_phrases.extend(entry.starts_phrase.then_some(word.key));
+                tally.listed.extend(entry.is_cue.then_some((entry, start..end)));
+                open_phrases.extend(entry.starts_phrase.then_some((word.key, start)));
             }
-            if word.is_capitals() && word.start >= dateline_end {
+            if word.is_capitals() && word.start >= lead_end {
                 tally.shouted += usize::from(is_shouted(&word, entry, text));
             }
         }
@@ -117,7 +128,7 @@ impl Cues {
 
 /// Whether a word in capitals is no abbreviation, as "(NASA)" and "DPWH" are.
 fn is_shouted(word: &Word<'_>, entry: Option<&Entry>, text: &str) -> bool {
-    let (before, after) = (&text[..word.start], &text[word.start + word.text.len()..]);
+    let (before, after) = (&text[..word.start], &text[word.end()..]);
     let is_bracketed = before.ends_with('(') && after.starts_with(')');
     let has_vowel =
         word.text.contains(|letter: char| "AEIOUY".contains(letter) || !letter.is_ascii());
@@ -125,9 +136,10 @@ fn is_shouted(word: &Word<'_>, entry: Option<&Entry>, text: &str) -> bool {
     !is_bracketed && (is_function_word || (word.is_long_capitals() && has_vowel))
 }
 
-/// Where a place name in capitals ends that opens the text, as in "NEW YORK (Agency) - ".
-fn dateline_end(text: &str) -> usize {
-    let place = words(text).take(MAX_DATELINE_WORDS).take_while(Word::is_capitals);
-    let end = place.last().map_or(0, |word| word.start + word.text.len());
-    if text[end..].trim_start().starts_with(['(', ',', '-', '–', '—']) { end } else { 0 }
+/// The end of the capitals with which newspapers open a text: a dateline, or the first few words.
+fn lead_end(text: &str) -> usize {
+    let lead: Vec<_> = words(text).take(MAX_LEAD_WORDS + 1).take_while(Word::is_capitals).collect();
+    let end = lead.last().map_or(0, Word::end);
+    let is_shout = lead.len() > MAX_LEAD_WORDS || text[end..].starts_with(['!', '?', ':', '.']);
+    if is_shout { 0 } else { end }
 }

@@ -8,7 +8,7 @@ language = "en"
 function_words = ["the", "this", "and", "you", "not"]
 first_person = ["i", "we", "us"]
 second_person = ["you"]
-sharing = ["share this", "pass it on"]
+sharing = ["share this", "share share", "pass it on"]
 reporting = ["said"]
 politics = ["mayor"]
 "#;
@@ -35,6 +35,7 @@ fn datelines_and_abbreviations_are_not_shouting() {
         (counts.values[1].unwrap() * counts.words as f64).round()
     };
     assert_eq!(shouted("NEW YORK (Wire) - The FBI, the DPWH and the agency (NASA) met."), 0.0);
+    assert_eq!(shouted("AFTER the storm, the port opened."), 0.0);
     assert_eq!(shouted("WAKE UP! This is NOT the CAFÉ."), 3.0);
 }
 

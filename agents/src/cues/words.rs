@@ -17,6 +17,10 @@ pub(crate) struct Word<'a> {
 }
 
 impl Word<'_> {
+    pub(crate) fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
     pub(super) fn is_capitals(&self) -> bool {
         self.capitals > 1 && self.capitals == self.characters && !self.is_suffix
     }
@@ -62,7 +66,8 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
                     && (word.characters == 1 && !is_suffix)
                     && rest.as_str().starts_with(char::is_alphanumeric)
             };
-            if !next.is_alphanumeric() && !joins_letter() {
+            let is_accent = matches!(next, '\u{300}'..='\u{36f}');
+            if !next.is_alphanumeric() && !is_accent && !joins_letter() {
                 after_apostrophe = matches!(next, '\'' | '’').then(|| rest.offset());
                 break position;
             }
