@@ -142,3 +142,36 @@ impl Input {
         self.0.articles().map(|article| Ok(article?))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::sync::Arc;
+
+    use super::InputArgs;
+
+    #[test]
+    fn doubtful_rows_are_warned_of_once_and_still_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let (table, log) = (folder.path().join("a.csv"), folder.path().join("log"));
+        let rows = "1, ,real\n2,Accept cookies,satire\n3,accept cookies!,\n3,Accept cookies,fake\n";
+        fs::write(&table, format!("id,text,label\n{rows}")).unwrap();
+        let args = InputArgs { files: vec![table], ..InputArgs::default() };
+        let notices =
+            tracing_subscriber::fmt().with_writer(Arc::new(fs::File::create(&log).unwrap()));
+        tracing::subscriber::with_default(notices.finish(), || {
+            let input = args.open(&["real".into(), "fake".into()], &[]).unwrap();
+            let labels: Vec<_> = input.articles().map(|article| article.unwrap().label).collect();
+            assert_eq!((labels, input.len()), (vec![Some(0), None, None, Some(1)], 4));
+        });
+        let log = fs::read_to_string(log).unwrap();
+        for warning in [
+            "unless --label-map names it (value \"satire\")",
+            "1 row has an empty text (id \"1\")",
+            "an id that an earlier row has (id \"3\")",
+            "3 rows hold the same text: \"Accept cookies\"",
+        ] {
+            assert_eq!(log.matches(warning).count(), 1, "{warning} in {log}");
+        }
+    }
+}
