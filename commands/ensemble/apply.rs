@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use newsjury_ensemble::{Ensemble, Scores};
 
@@ -45,7 +45,6 @@ struct Judge {
     #[arg(
         long,
         value_name = "DIR",
-        required_unless_present = "label_free",
         conflicts_with_all = ["label_free", "features", "prior", "per"]
     )]
     ensemble: Option<PathBuf>,
@@ -55,7 +54,10 @@ struct Judge {
 
 impl Judge {
     fn load(&self) -> Result<(Ensemble, Scores)> {
-        let Some(folder) = &self.ensemble else { return self.label_free.fit(&self.input) };
+        let Some(folder) = &self.ensemble else {
+            ensure!(self.label_free.label_free, "give either --ensemble DIR or --label-free");
+            return self.label_free.fit(&self.input);
+        };
         let ensemble = Ensemble::load(folder)?;
         let scores = self.input.read(ensemble.read_settings())?;
         Ok((ensemble, scores))
@@ -98,7 +100,8 @@ impl Predict {
                 failures += usize::from(verdict.is_none());
             }
             Ok(table.flush()?)
-        })?;
+        })
+        .context("cannot save the verdicts")?;
         let rows = scores.len();
         tracing::info!("Judged {positive}: {positives} of {} rows.", rows - failures);
         if noted > 0 {

@@ -80,8 +80,10 @@ fn repeats_and_groups_stay_in_one_part() {
         let placed = sheet.rows.iter().map(|row| &row[column]).zip(parts(&trained(&sheet, flags)));
         assert_eq!(placed.collect::<HashSet<_>>().len(), values);
     }
-    let desk = sheet.desk();
-    ensemble(&desk, &format!("{TRAIN} --group source")).exits(2).says("at least 3 groups");
+    let desk = Desk::new();
+    desk.write("scores.csv", sheet.csv().replacen("outlet", "kept_source", 1));
+    let refused = ensemble(&desk, &format!("{TRAIN} --group source")).exits(2);
+    refused.says("at least 3 groups").says("yours is `kept_source`");
     ensemble(&desk, &format!("{TRAIN} --group paper")).exits(2).says("no column `paper`");
 }
 

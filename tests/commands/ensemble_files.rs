@@ -38,6 +38,7 @@ fn resaved_files_give_the_same_result() {
         only(&[&["id", "label"], &AGENTS]).into(),
         only(&[&["id"], &AGENTS, &["label"]]).into(),
         only(&[&["outlet", "label"], &AGENTS]).into(),
+        only(&[&AGENTS, &["label", "id"]]).into(),
         utf16,
     ];
     for (index, variant) in variants.iter().enumerate() {

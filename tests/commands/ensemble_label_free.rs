@@ -18,6 +18,7 @@ fn fakes(verdicts: &[Row]) -> usize {
 fn the_prior_sets_the_share_flagged_and_labels_are_not_read() {
     let desk = Sheet::new(200).fill(&["label"], "anything").desk();
     ensemble(&desk, "predict scores.csv --label-free -o -").exits(0).says("--prior");
+    ensemble(&desk, "predict scores.csv -o -").exits(2).says("--ensemble DIR or --label-free");
     let verdicts = predict(&desk, "--label-free --prior 0.3");
     assert_eq!(fakes(&verdicts), 60);
     for verdict in &verdicts {
@@ -62,7 +63,10 @@ fn saved_statistics_judge_a_single_later_row() {
 fn statistics_of_cues_suit_any_model() {
     let desk = Sheet::new(60).desk();
     ensemble(&desk, "train scores.csv --label-free --features cues -o run").exits(0);
-    assert_eq!(Ensemble::load(desk.path("run")).unwrap().identity().model, "");
+    let saved = Ensemble::load(desk.path("run")).unwrap();
+    assert_eq!(saved.identity().model, "");
+    // The two libraries do not depend on each other, so each lists the cues.
+    assert_eq!(saved.features(), &newsjury_agents::cues::Cues::NAMES[..7]);
     let expected = predict(&desk, "--ensemble run");
     for sheet in [Sheet::new(60).without_model(), Sheet::new(60).fill(&["model"], "big#m2")] {
         desk.write("scores.csv", sheet.csv());

@@ -19,6 +19,8 @@ use crate::training::TrainSettings;
 /// rate and one patience suit all sizes, and time stays linear in the rows.
 const STEPS_PER_EPOCH: usize = 32;
 const SMALLEST_BATCH: usize = 16;
+/// With many rows the loss creeps down for ever. Gains below this do not renew the patience.
+const SMALLEST_GAIN: f64 = 1e-4;
 
 /// The losses after each epoch.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -58,6 +60,7 @@ pub(super) fn descend(
         .unwrap_or_else(|| order.len().div_ceil(STEPS_PER_EPOCH).max(SMALLEST_BATCH))
         .min(order.len());
     let (mut history, mut lowest) = (History::default(), f64::INFINITY);
+    let (mut gain_epoch, mut gain_loss) = (0, f64::INFINITY);
     for epoch in 1..=settings.epochs {
         order.shuffle(&mut random);
         for batch in order.chunks(batch_size) {
@@ -77,7 +80,10 @@ pub(super) fn descend(
         history.validation_loss.push(loss);
         if loss < lowest {
             (best, lowest, history.best_epoch) = (network, loss, epoch);
-        } else if epoch - history.best_epoch >= settings.patience {
+        }
+        if loss < gain_loss - SMALLEST_GAIN {
+            (gain_epoch, gain_loss) = (epoch, loss);
+        } else if epoch - gain_epoch >= settings.patience {
             break;
         }
     }

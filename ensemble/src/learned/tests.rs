@@ -7,7 +7,7 @@ use super::*;
 use crate::metrics::Ranked;
 use crate::stats::mean;
 
-/// Four scores that share most of their noise; the best AUC is about 0.85.
+/// Four scores that share most of their noise; the best AUC is about 0.87.
 fn noisy(is_positive: bool, noise: &mut dyn FnMut() -> f64) -> [f64; 4] {
     let shared = noise();
     [1.5, 1.3, 1.1, 0.9].map(|gap| gap * f64::from(is_positive) + 0.8 * shared + 0.6 * noise())
@@ -38,7 +38,7 @@ fn mean_aucs(
         let kept = learned.network.loss(&validation.standardised(&learned.scaler));
         assert_eq!(kept, history.validation_loss[history.best_epoch - 1]);
         assert!(history.validation_loss.iter().all(|&loss| loss >= kept));
-        assert_eq!(history.validation_loss.len(), (history.best_epoch + 20).min(200));
+        assert!((21..=history.best_epoch + 20).contains(&history.validation_loss.len()));
 
         let network: Vec<_> = test.values.rows().map(|row| learned.probability(row)).collect();
         let (linear, _) = linear_model(&training, &validation, &test.values);

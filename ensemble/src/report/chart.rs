@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use ab_glyph::FontRef;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ColorType, ImageEncoder};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::{FontStyle, register_font};
 
+use super::canvas::Canvas;
 use crate::error::{Error, Result};
 
 const WIDTH: u32 = 1500;
@@ -27,8 +29,7 @@ pub(super) const GREY: RGBColor = RGBColor(120, 120, 120);
 
 pub(super) type Point = (f64, f64);
 type Outcome = std::result::Result<(), Box<dyn std::error::Error>>;
-type Axes<'a, 'b> =
-    ChartContext<'a, BitMapBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
+type Axes<'a, 'b> = ChartContext<'a, Canvas<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 pub(super) struct Chart {
     pub(super) title: String,
@@ -69,19 +70,25 @@ impl Chart {
     }
 
     fn encode(&self, png: &mut Vec<u8>) -> Outcome {
-        register_font(FONT, FontStyle::Normal, dejavu::sans::regular()).map_err(|_| "bad font")?;
+        let font = dejavu::sans::regular();
+        // plotters still measures the text that the canvas draws.
+        register_font(FONT, FontStyle::Normal, font).map_err(|_| "bad font")?;
         let size = (WIDTH * OVERSAMPLING, HEIGHT * OVERSAMPLING);
         let mut pixels = vec![u8::MAX; 3 * size.0 as usize * size.1 as usize];
-        self.draw(BitMapBackend::with_buffer(&mut pixels, size))?;
+        let bitmap = BitMapBackend::with_buffer(&mut pixels, size);
+        self.draw(Canvas { bitmap, font: FontRef::try_from_slice(font)? })?;
         let encoder = PngEncoder::new_with_quality(png, CompressionType::Default, FilterType::Up);
         Ok(encoder.write_image(&halve(&pixels, size.0 as usize), WIDTH, HEIGHT, ColorType::Rgb8)?)
     }
 
-    fn draw(&self, backend: BitMapBackend) -> Outcome {
-        let area = backend.into_drawing_area();
+    fn draw(&self, canvas: Canvas) -> Outcome {
+        let area = canvas.into_drawing_area().margin(50, 0, 0, 0);
+        // The title is centred over the axes, not over the picture.
+        let (title, area) = area.split_vertically(110);
+        title.margin(0, 0, 280, 0).titled(&self.title, (FONT, 104))?;
         let mut axes = ChartBuilder::on(&area)
-            .caption(&self.title, (FONT, 104))
             .margin(60)
+            .margin_top(30)
             .margin_right(110)
             .x_label_area_size(250)
             .y_label_area_size(330)

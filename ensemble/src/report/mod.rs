@@ -1,5 +1,6 @@
 //! Results for people: tables for a terminal, plots, and a page that holds both.
 
+mod canvas;
 mod chart;
 mod page;
 mod plots;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::evaluation::FeatureFigures;
-use crate::metrics::{Assessment, FIGURE_NAMES, Interval};
+use crate::metrics::{Assessment, FIGURE_NAMES, Figures, Interval};
 use crate::training::{CrossValidation, METHOD_NAMES, Methods, Record, Training};
 
 pub(super) struct Table {
@@ -75,8 +75,7 @@ pub(super) fn of_training(record: &Record) -> Vec<Table> {
     if let Some(CrossValidation { mean, deviation, folds }) = &record.cross_validation {
         let title = format!("Cross-validation in {} folds: mean ± deviation", folds.len());
         tables.push(by_method(&title, |method, figure| {
-            let cell =
-                |of: &Methods<crate::metrics::Figures>| number(of.list()[method].list()[figure]);
+            let cell = |of: &Methods<Figures>| number(of.list()[method].list()[figure]);
             format!("{} ± {}", cell(mean), cell(deviation))
         }));
     }

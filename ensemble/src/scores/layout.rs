@@ -38,6 +38,10 @@ impl Layout {
             Ok(first)
         };
         let demand = |name: &str| {
+            // `agents extract --keep` renames a column whose name it uses itself.
+            if header.contains(&format!("kept_{name}")) {
+                tracing::warn!("`{name}` in {file} is newsjury's own; yours is `kept_{name}`");
+            }
             find(name)?.ok_or_else(|| {
                 let columns = header.join(", ");
                 Error::Scores(format!("{file} has no column `{name}`; its columns are {columns}"))
@@ -47,11 +51,9 @@ impl Layout {
         let kept = kept.collect::<Result<Vec<_>>>()?;
         let (id, label) = (find("id")?, find("label")?);
 
-        // The label may be absent, or moved to the end.
-        let mut agents = label.map_or(Vec::new(), |label| run_of_agents(header, label + 1, &kept));
-        if agents.is_empty() {
-            agents = run_of_agents(header, id.map_or(0, |id| id + 1), &kept);
-        }
+        // Where the label is absent, or has been moved to the end, the agents come first.
+        let is_inside = |label: &usize| header[label + 1..].iter().any(|name| name != "id");
+        let agents = run_of_agents(header, label.filter(is_inside).unwrap_or(0), &kept);
         let names = match &settings.features {
             Some(features) => features.iter().map(String::as_str).collect(),
             None => [agents, CUES.to_vec()].concat(),

@@ -98,8 +98,8 @@ impl Scores {
         require!(
             set == FeatureSet::Cues || !agents.is_empty(),
             Scores,
-            "there are no agents' scores between `label` and the first cue; use --features cues, \
-             or extract the scores with a model"
+            "there are no agents' scores between `label` and the first cue; move them there, use \
+             --features cues, or extract the scores with a model"
         );
         require!(
             set == FeatureSet::Agents || !cues.is_empty(),

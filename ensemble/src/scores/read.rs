@@ -58,7 +58,8 @@ impl Scores {
         let format = table.value(layout.format);
         if !format.is_empty() && parse_number(format) != Some(FORMAT) {
             return Err(table.fault(format!(
-                "its format is {format:?}, and this release reads format {FORMAT}; update newsjury"
+                "its format is {format:?}, and this release reads format {FORMAT}; update newsjury, \
+                 or remove the row if it is a total or a note"
             )));
         }
         let identity = layout.identity.map(|column| table.value(column));

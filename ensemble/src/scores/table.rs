@@ -96,7 +96,7 @@ impl Table {
     /// The same, for a column of our own, in which R's and databases' words for a blank are blanks.
     pub(super) fn value(&self, column: Option<usize>) -> &str {
         match self.text(column) {
-            "NA" | "N/A" | "#N/A" | "<NA>" | "NULL" | "null" => "",
+            "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NULL" | "null" => "",
             text => text,
         }
     }

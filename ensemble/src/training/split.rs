@@ -1,11 +1,14 @@
 //! Seeded, stratified splits in which rows that belong together stay together.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
+
+/// A kind with fewer units than this cannot be spread evenly, and trying would starve the small parts.
+const FEWEST_UNITS_OF_A_KIND: usize = 10;
 
 /// Finds the units of a split: rows linked, directly or through others, by a shared key.
 pub(super) struct Links(Vec<usize>);
@@ -50,11 +53,30 @@ pub(super) struct Splitter<'a> {
     pub(super) seed: u64,
 }
 
+/// A kind and a label. The kinds that are too small to spread share `None`.
+type Stratum = (Option<usize>, bool);
+
 impl Splitter<'_> {
+    /// Every row's stratum, going by the units among `rows`.
+    fn strata(&self, rows: &[usize]) -> Vec<Stratum> {
+        let key = |row: usize| (self.kinds[row], self.truth[row]);
+        let mut units = HashMap::<_, HashSet<_>>::new();
+        for &row in rows {
+            let found = units.entry(key(row)).or_default();
+            if found.len() < FEWEST_UNITS_OF_A_KIND {
+                found.insert(self.units[row]);
+            }
+        }
+        units.retain(|_, found| found.len() == FEWEST_UNITS_OF_A_KIND);
+        let stratum = |(kind, label)| (units.contains_key(&(kind, label)).then_some(kind), label);
+        (0..self.truth.len()).map(key).map(stratum).collect()
+    }
+
     /// Deals `rows` into one part for each of the positive `shares`. Every part gets both labels
     /// if the units allow it.
     pub(super) fn deal(&self, rows: &[usize], shares: &[f64]) -> Vec<Vec<usize>> {
-        let stratum = |row: usize| (self.kinds[row], self.truth[row]);
+        let strata = self.strata(rows);
+        let stratum = |row: usize| strata[row];
         let mut rows = rows.to_vec();
         rows.sort_by_key(|&row| (self.units[row], stratum(row)));
         let mut units: Vec<_> = rows.chunk_by(|&a, &b| self.units[a] == self.units[b]).collect();
@@ -110,7 +132,7 @@ impl Splitter<'_> {
 #[derive(Clone, Default)]
 struct Part {
     rows: Vec<usize>,
-    counts: BTreeMap<(usize, bool), f64>,
+    counts: BTreeMap<Stratum, f64>,
     labels: [bool; 2],
 }
 
@@ -142,6 +164,16 @@ mod tests {
         for part in deal(&units, &truth, 1) {
             assert_eq!((part.len(), part.iter().filter(|&&row| truth[row]).count()), (20, 10));
         }
+    }
+
+    #[test]
+    fn kinds_are_spread_unless_they_are_the_groups() {
+        let (rows, truth): (Vec<_>, Vec<_>) = (0..1250).map(|row| (row, row % 2 == 0)).unzip();
+        let kinds: &Vec<_> = &rows.iter().map(|row| row / 50).collect();
+        let deal = |units| Splitter { units, truth: &truth, kinds, seed: 1 }.deal(&rows, &SHARES);
+        let of_first_kind = |part: &Vec<usize>| part.iter().filter(|&&row| row < 50).count();
+        assert!(deal(&rows).iter().map(of_first_kind).eq([32, 8, 10]));
+        assert!(deal(kinds).iter().map(Vec::len).eq([800, 200, 250]));
     }
 
     proptest! {
