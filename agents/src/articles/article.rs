@@ -1,5 +1,7 @@
 //! One row of input.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// A text to be scored, with what its file says about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -16,6 +18,8 @@ pub struct Article {
     pub kept: Vec<String>,
     /// The file's name as it was given.
     pub source: String,
+    /// For a plain text file, the characters at which the title and the text start in it.
+    pub file_offsets: Option<[usize; 2]>,
 }
 
 impl Article {
@@ -38,7 +42,7 @@ impl Article {
 /// A hash of the lower-cased letters and digits. It is stored in files, so it must never change.
 pub(crate) fn text_digest(text: &str) -> u64 {
     let mut letters = String::with_capacity(text.len());
-    for character in text.chars().filter(|character| character.is_alphanumeric()) {
+    for character in text.nfc().filter(|character| character.is_alphanumeric()) {
         if character.is_ascii() {
             letters.push(character.to_ascii_lowercase());
         } else {

@@ -55,6 +55,10 @@ impl ArticleFile {
         open().map_err(|error: ReadError| error.in_file(spoken(&name)))
     }
 
+    pub(super) fn is_plain_text(&self) -> bool {
+        matches!(self.layout, Layout::Text)
+    }
+
     /// The file's name in a message.
     pub(super) fn spoken_name(&self) -> &str {
         spoken(&self.name)

@@ -77,7 +77,7 @@ impl Input {
     fn article(&self, part: &Part, row: usize, mut cells: Vec<String>) -> Article {
         let (file, columns) = (&part.file, &part.file.columns);
         let copy = |column: Option<usize>| column.map(|it| cells[it].clone()).unwrap_or_default();
-        Article {
+        let mut article = Article {
             id: match copy(columns.id).trim() {
                 "" => format!("{}{row}", part.id_prefix),
                 id => id.to_owned(),
@@ -90,7 +90,12 @@ impl Input {
             source: file.name.clone(),
             title: copy(columns.title),
             text: take(&mut cells[columns.text]),
+            file_offsets: None,
+        };
+        if file.is_plain_text() {
+            super::plain_text::take_headline(&mut article);
         }
+        article
     }
 
     fn own_label<'a>(&self, file: &ArticleFile, cells: &'a [String]) -> Option<(&'a str, Meaning)> {

@@ -1,5 +1,6 @@
 //! A text file as one article.
 
+use super::Article;
 use super::error::Result;
 use super::lines::{Lines, MAX_ROW_BYTES, too_long};
 
@@ -9,7 +10,7 @@ pub(super) fn header() -> Vec<String> {
     vec!["title".into(), "text".into()]
 }
 
-/// The headline and the text. A short first line with a blank one under it is the headline.
+/// The whole file as the text, until [`take_headline`].
 pub(super) fn cells(mut lines: Lines) -> Result<Vec<String>> {
     let mut text = String::new();
     while let Some(line) = lines.read()? {
@@ -18,10 +19,18 @@ pub(super) fn cells(mut lines: Lines) -> Result<Vec<String>> {
             return Err(too_long(1));
         }
     }
-    Ok(match split_headline(&text) {
-        Some((title, body)) => vec![title.to_owned(), body.to_owned()],
-        None => vec![String::new(), text],
-    })
+    Ok(vec![String::new(), text])
+}
+
+/// A short first line with a blank one under it is the headline.
+pub(super) fn take_headline(article: &mut Article) {
+    article.file_offsets = Some([0, 0]);
+    let whole = &article.text;
+    if let Some((title, body)) = split_headline(whole) {
+        let start = |rest: &str| whole[..whole.len() - rest.len()].chars().count();
+        article.file_offsets = Some([start(whole.trim_start()), start(body)]);
+        (article.title, article.text) = (title.to_owned(), body.to_owned());
+    }
 }
 
 fn split_headline(text: &str) -> Option<(&str, &str)> {

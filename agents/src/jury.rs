@@ -1,0 +1,176 @@
+//! The jury: a panel's agents on one model, scoring articles.
+
+use crate::articles::Article;
+use crate::error::{Result, Unscored};
+use crate::models::Model;
+use crate::panel::Panel;
+use crate::passage::{Editor, Passage};
+use crate::probes::Evidence;
+use crate::reading::{Method, Progress, Read, Reader, Resources};
+use crate::readout::Readout;
+
+/// What the agents made of one article.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Assessment {
+    /// One per agent, in the panel's order, from 0 to 1.
+    pub scores: Vec<f64>,
+    /// Whether only the start of the article was read.
+    pub is_cut: bool,
+    /// Whether the text lies far from all that the probes were fitted on. Other readouts cannot tell.
+    pub is_unfamiliar: bool,
+    /// Per agent, every sentence that was read, the one that raised its score most first.
+    /// Filled by [`Jury::explain`] with the probe readout, and otherwise empty.
+    pub evidence: Vec<Vec<Evidence>>,
+    /// The tokens that the model computed for it: 0 if the reading came from the cache.
+    pub computed_tokens: usize,
+}
+
+/// The prompts for one article, as the model gets them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prompts {
+    /// Each agent's prompt and its length in tokens. An encoder has one for all.
+    pub texts: Vec<(String, usize)>,
+    /// The tokens that the model computes, once what the prompts share is counted once.
+    pub computed_tokens: usize,
+}
+
+pub struct Jury {
+    readout: Readout,
+    editor: Editor,
+    reader: Reader,
+}
+
+impl Jury {
+    /// The model is loaded when an article first needs it, so a fully cached run never does.
+    pub fn new(
+        model: &Model,
+        panel: &Panel,
+        readout: Readout,
+        resources: &Resources,
+    ) -> Result<Self> {
+        let (editor, request) = readout.plan(model, panel)?;
+        Ok(Self { readout, editor, reader: Reader::new(model, request, resources)? })
+    }
+
+    /// One result per article, in order. Pass many at a time: they are spread over the cores.
+    pub fn score(
+        &mut self,
+        articles: &[Article],
+        progress: Progress,
+    ) -> Result<Vec<Result<Assessment, Unscored>>> {
+        self.assess(articles, false, progress)
+    }
+
+    /// As [`score`](Self::score), with evidence. That takes token states, which the cache does not
+    /// keep, so the model reads each article afresh.
+    pub fn explain(
+        &mut self,
+        articles: &[Article],
+        progress: Progress,
+    ) -> Result<Vec<Result<Assessment, Unscored>>> {
+        self.assess(articles, true, progress)
+    }
+
+    pub fn prompts(&mut self, article: &Article) -> Result<Result<Prompts, Unscored>> {
+        let prepared = self.reader.prepared()?;
+        Ok(self.editor.passage(article).map(|passage| {
+            let excerpt = prepared.excerpt(&passage);
+            let prompts = (0..prepared.frames.heads.len())
+                .map(|agent| prepared.frames.prompt(agent, &excerpt.tokens));
+            Prompts {
+                texts: prompts
+                    .map(|tokens| (prepared.weights.spell(&tokens), tokens.len()))
+                    .collect(),
+                computed_tokens: prepared.work(&self.reader.request.method, &excerpt),
+            }
+        }))
+    }
+
+    fn assess(
+        &mut self,
+        articles: &[Article],
+        with_evidence: bool,
+        progress: Progress,
+    ) -> Result<Vec<Result<Assessment, Unscored>>> {
+        let passages: Vec<_> =
+            articles.iter().map(|article| self.editor.passage(article)).collect();
+        let outcomes = self.reader.read(&passages, with_evidence, progress)?;
+        let mut assessments = Vec::new();
+        for (passage, outcome) in passages.into_iter().zip(outcomes) {
+            assessments.push(match passage.and_then(|passage| Ok((passage, outcome?))) {
+                Ok((passage, read)) => self.assessment(&passage, &read, with_evidence)?,
+                Err(reason) => Err(reason),
+            });
+        }
+        Ok(assessments)
+    }
+
+    fn assessment(
+        &self,
+        passage: &Passage,
+        read: &Read,
+        with_evidence: bool,
+    ) -> Result<Result<Assessment, Unscored>> {
+        let first = &read.readings[0];
+        let mut assessment = Assessment {
+            scores: Vec::new(),
+            is_cut: first.is_cut,
+            is_unfamiliar: false,
+            evidence: Vec::new(),
+            computed_tokens: read.computed_tokens,
+        };
+        let request = &self.reader.request;
+        match (&self.readout, &request.method) {
+            (Readout::Probe(probes), _) => {
+                let judged = probes.judge(passage, &read.readings)?;
+                assessment.scores = judged.scores();
+                assessment.is_unfamiliar = judged.is_unfamiliar();
+                if with_evidence {
+                    assessment.evidence = judged.evidence(passage, read);
+                }
+            }
+            (_, Method::Digits) => {
+                for (digits, agent) in first.values.chunks(10).zip(&request.agents) {
+                    match expected_score(digits) {
+                        Some(score) => assessment.scores.push(score),
+                        None => return Ok(Err(Unscored::OffList(agent.clone()))),
+                    }
+                }
+            }
+            _ => assessment.scores.extend(first.values.iter().map(|x| x.to_f64() / 100.0)),
+        }
+        Ok(Ok(assessment))
+    }
+}
+
+/// Below this the model meant to say something other than a digit.
+const LEAST_DIGIT_PROBABILITY: f64 = 0.005;
+
+/// score = Σ p(d)·d / (9·Σ p(d)) over the digits d.
+fn expected_score(digits: &[half::f16]) -> Option<f64> {
+    let total: f64 = digits.iter().map(|p| p.to_f64()).sum();
+    let weighted: f64 = digits.iter().enumerate().map(|(digit, p)| digit as f64 * p.to_f64()).sum();
+    (total >= LEAST_DIGIT_PROBABILITY).then(|| weighted / (9.0 * total))
+}
+
+#[cfg(test)]
+mod tests {
+    use half::f16;
+
+    use super::*;
+
+    #[test]
+    fn the_expected_score_ignores_what_is_no_digit() {
+        let mut digits = [f16::ZERO; 10];
+        digits[0] = f16::from_f32(0.125);
+        digits[9] = f16::from_f32(0.375);
+        assert_eq!(expected_score(&digits), Some(0.75));
+    }
+
+    #[test]
+    fn a_model_that_gives_no_digit_gives_no_score() {
+        assert_eq!(expected_score(&[f16::from_f32(1e-4); 10]), None);
+    }
+}

@@ -1,0 +1,113 @@
+//! Chooses among candidate settings by out-of-fold AUC, one setting at a time.
+
+use std::fmt;
+
+use super::FitOptions;
+use crate::probes::view::View;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Settings {
+    pub view: View,
+    pub question_weight: f32,
+    pub ridge: f32,
+    pub file_balance: f32,
+    pub contrast_weight: f32,
+}
+
+/// As the flags of `agents fit` that would fix them.
+impl fmt::Display for Settings {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { view, question_weight, ridge, file_balance, .. } = self;
+        let layers: Vec<_> = view.layers.iter().map(usize::to_string).collect();
+        write!(
+            out,
+            "--layers {} --max-tokens {} --headline-weight {} --question-weight {question_weight} \
+             --ridge {ridge} --file-balance {file_balance}",
+            layers.join("+"),
+            view.max_tokens,
+            view.headline_weight
+        )
+    }
+}
+
+/// A full grid would cost the product of the lists' lengths; this costs their sum.
+pub(super) fn best<Trial>(
+    options: &FitOptions,
+    run: impl Fn(&Settings) -> (f64, Trial),
+) -> (Settings, Trial) {
+    let mut best = Settings {
+        view: View {
+            layers: options.layers[0].clone(),
+            max_tokens: options.max_tokens[0],
+            headline_weight: options.headline_weight[0],
+        },
+        question_weight: options.question_weight[0],
+        ridge: options.ridge[0],
+        file_balance: options.file_balance[0],
+        contrast_weight: options.contrast_weight,
+    };
+    let (mut best_auc, mut best_trial) = run(&best);
+    let mut consider = |change: &dyn Fn(&mut Settings)| {
+        let mut candidate = best.clone();
+        change(&mut candidate);
+        let (auc, trial) = run(&candidate);
+        if auc > best_auc {
+            (best, best_auc, best_trial) = (candidate, auc, trial);
+        }
+    };
+    options.ridge[1..].iter().for_each(|&it| consider(&|settings| settings.ridge = it));
+    options.layers[1..]
+        .iter()
+        .for_each(|it| consider(&|settings| settings.view.layers = it.clone()));
+    options.max_tokens[1..]
+        .iter()
+        .for_each(|&it| consider(&|settings| settings.view.max_tokens = it));
+    options.headline_weight[1..]
+        .iter()
+        .for_each(|&it| consider(&|settings| settings.view.headline_weight = it));
+    options.question_weight[1..]
+        .iter()
+        .for_each(|&it| consider(&|settings| settings.question_weight = it));
+    options.file_balance[1..]
+        .iter()
+        .for_each(|&it| consider(&|settings| settings.file_balance = it));
+    (best, best_trial)
+}
+
+/// The chance that a positive row outscores a negative one, ties counting half. `None` for one label.
+pub(super) fn auc(rows: impl Iterator<Item = (f32, bool)>) -> Option<f64> {
+    let (positives, negatives): (Vec<_>, Vec<_>) = rows.partition(|(_, is_positive)| *is_positive);
+    let mut negatives: Vec<f32> = negatives.into_iter().map(|(score, _)| score).collect();
+    negatives.sort_by(f32::total_cmp);
+    let half_wins = |(score, _): &(f32, bool)| {
+        negatives.partition_point(|other| other < score)
+            + negatives.partition_point(|other| other <= score)
+    };
+    let pairs = positives.len() * negatives.len();
+    (pairs > 0).then(|| positives.iter().map(half_wins).sum::<usize>() as f64 / (2 * pairs) as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_setting_is_tried_on_the_best_of_those_before() {
+        let options = FitOptions {
+            layers: vec![vec![4], vec![8], vec![12]],
+            ridge: vec![1.0, 3.0],
+            ..FitOptions::default()
+        };
+        let quality = |it: &Settings| f64::from(it.ridge) - it.view.layers[0].abs_diff(8) as f64;
+        let (chosen, trial) = best(&options, |settings| (quality(settings), settings.clone()));
+        assert_eq!((chosen.ridge, chosen.view.layers.as_slice()), (3.0, [8].as_slice()));
+        assert_eq!(trial, chosen);
+    }
+
+    #[test]
+    fn a_tie_counts_half() {
+        let rows = [(0.1, false), (0.5, false), (0.5, true), (0.9, true)];
+        assert_eq!(auc(rows.into_iter()), Some(0.875));
+        assert_eq!(auc(rows[..2].iter().copied()), None);
+    }
+}

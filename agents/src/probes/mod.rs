@@ -1,0 +1,162 @@
+//! Probes: one linear head per agent on a model's hidden states, and the file that holds them.
+
+mod familiar;
+mod fit;
+mod head;
+mod judged;
+mod vector;
+mod view;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use self::familiar::Familiar;
+pub use self::fit::{Contrast, FitOptions, Fitted};
+use self::head::Head;
+pub use self::judged::Evidence;
+use self::judged::Judged;
+use self::view::View;
+use crate::articles::text_digest;
+use crate::error::{Error, Result};
+use crate::fingerprint;
+use crate::models::Model;
+use crate::panel::Panel;
+use crate::passage::Passage;
+use crate::reading::Reading;
+
+const FORMAT: u32 = 1;
+/// A fitted text is known again by this many letters, whatever its headline, dateline or end.
+const OPENING_LETTERS: usize = 200;
+
+/// Fitted probes for the agents of one panel on one model.
+#[derive(Clone, Debug)]
+pub struct Probes {
+    stored: Arc<Stored>,
+    fingerprint: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    model_source: String,
+    model_fingerprint: String,
+    panel_name: String,
+    /// Of the parts of the panel that probes depend on.
+    panel_fingerprint: String,
+    languages: Vec<String>,
+    view: View,
+    /// The length of one state.
+    width: usize,
+    /// Fitted on all rows, for texts that were not among them.
+    heads: Vec<Head>,
+    /// Each set was fitted without the rows of its fold, and scores those.
+    fold_heads: Vec<Vec<Head>>,
+    fold_of_opening: BTreeMap<String, usize>,
+    familiar: Familiar,
+}
+
+impl Probes {
+    /// Reads what [`Fitted::json`] holds.
+    pub fn from_json(json: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let damaged = |reason: String| {
+            Error::Probes(format!(
+                "these are no probes, or damaged ones ({reason}); make them with `agents fit`"
+            ))
+        };
+        let Header { format } =
+            serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
+        if format > FORMAT {
+            return Err(Error::Probes(format!(
+                "the probes have format {format} and this release reads up to {FORMAT}; update newsjury"
+            )));
+        }
+        let stored: Stored =
+            serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
+        if !stored.is_consistent() {
+            return Err(damaged("their parts do not fit together".into()));
+        }
+        Ok(Self { stored: Arc::new(stored), fingerprint: fingerprint(json.as_bytes()) })
+    }
+
+    /// The [`fingerprint`] of the probes' file.
+    pub fn fingerprint(&self) -> &str {
+        &self.fingerprint
+    }
+
+    /// What [`Model::fetch`] takes to get the model that they were fitted on.
+    pub fn model_source(&self) -> &str {
+        &self.stored.model_source
+    }
+
+    /// The ISO 639 codes of the languages that they are meant for.
+    pub fn languages(&self) -> &[String] {
+        &self.stored.languages
+    }
+
+    /// Refuses another model or panel, on which the probes would give numbers without meaning.
+    pub fn check(&self, model: &Model, panel: &Panel) -> Result<()> {
+        let Stored { model_source, panel_name, .. } = &*self.stored;
+        if model.fingerprint() != self.stored.model_fingerprint {
+            return Err(Error::Probes(format!(
+                "the probes were fitted on the model {model_source}, and {} has other weights",
+                model.source()
+            )));
+        }
+        if panel.probe_fingerprint() != self.stored.panel_fingerprint
+            || panel.file.agents.len() != self.stored.heads.len()
+        {
+            return Err(Error::Probes(format!(
+                "the probes were fitted for a panel `{panel_name}` that differs from this one; \
+                 name that with --panel, or fit them again"
+            )));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn view(&self) -> &View {
+        &self.stored.view
+    }
+
+    pub(crate) fn judge(&self, passage: &Passage, readings: &[Reading]) -> Result<Judged<'_>> {
+        let Stored { view, width, heads, fold_heads, fold_of_opening, familiar, .. } =
+            &*self.stored;
+        let sizes = [2 * width, (2 + heads.len()) * width];
+        if readings.iter().any(|reading| !sizes.contains(&reading.values.len())) {
+            return Err(Error::Probes(
+                "the probes do not have the width of the model's states".into(),
+            ));
+        }
+        let heads = fold_of_opening.get(&opening(passage)).map_or(heads, |&fold| &fold_heads[fold]);
+        Ok(Judged { view, heads, familiar, features: view.features(readings.iter(), *width) })
+    }
+}
+
+impl Stored {
+    fn is_consistent(&self) -> bool {
+        let length = self.width.saturating_mul(self.view.layers.len());
+        let fits = |head: &Head| {
+            head.bias.is_finite()
+                && head.mean_weights.0.len() == length
+                && [0, length].contains(&head.question_weights.0.len())
+        };
+        length > 0
+            && self.view.layers.is_sorted_by(|a, b| a < b)
+            && (0.0..=fit::MAX_WEIGHT).contains(&self.view.headline_weight)
+            && (self.fold_heads.iter().chain([&self.heads]))
+                .all(|heads| heads.len() == self.heads.len() && heads.iter().all(fits))
+            && self.fold_of_opening.values().all(|&fold| fold < self.fold_heads.len())
+            && self.familiar.has_length(length)
+    }
+}
+
+fn opening(passage: &Passage) -> String {
+    let body = passage.sentences.iter().filter(|sentence| !sentence.is_headline);
+    let letters = body.flat_map(|sentence| sentence.text.chars()).filter(|c| c.is_alphanumeric());
+    format!("{:016x}", text_digest(&letters.take(OPENING_LETTERS).collect::<String>()))
+}

@@ -1,0 +1,50 @@
+//! A view: which states of an article the probes look at, and how they are pooled.
+
+use serde::{Deserialize, Serialize};
+
+use crate::reading::Reading;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct View {
+    /// Counted from 1, rising. Their states are laid end to end.
+    pub layers: Vec<usize>,
+    pub max_tokens: usize,
+    /// How many tokens of the body a token of the headline counts for.
+    pub headline_weight: f32,
+}
+
+/// What the probes see of one article.
+pub(super) struct Features {
+    /// The weighted mean of its tokens' states.
+    pub mean: Vec<f32>,
+    /// Per agent, the state at the end of its question. Empty for an encoder.
+    pub questions: Vec<Vec<f32>>,
+}
+
+impl View {
+    pub(super) fn total_weight(&self, reading: &Reading) -> f32 {
+        self.headline_weight * reading.headline_tokens as f32 + reading.body_tokens as f32
+    }
+
+    /// `readings` has one reading per layer, each of states `width` long.
+    pub(super) fn features<'a>(
+        &self,
+        readings: impl Iterator<Item = &'a Reading>,
+        width: usize,
+    ) -> Features {
+        let mut features = Features { mean: Vec::new(), questions: Vec::new() };
+        for reading in readings {
+            let (means, questions) = reading.values.split_at(2 * width);
+            let body_share = reading.body_tokens as f32 / self.total_weight(reading);
+            let mixed = (means[..width].iter().zip(&means[width..])).map(|(headline, body)| {
+                (1.0 - body_share) * headline.to_f32() + body_share * body.to_f32()
+            });
+            features.mean.extend(mixed);
+            features.questions.resize(questions.len() / width, Vec::new());
+            for (all, state) in features.questions.iter_mut().zip(questions.chunks(width)) {
+                all.extend(state.iter().map(|x| x.to_f32()));
+            }
+        }
+        features
+    }
+}

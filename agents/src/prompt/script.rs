@@ -1,0 +1,66 @@
+//! What is said around the article, for each readout. Changing a word here changes every score
+//! of that readout, and voids what users fitted on them.
+
+use serde::Serialize;
+
+use crate::panel::{Agent, PanelFile};
+
+/// One agent's prompt, with a gap for the article between `before` and `after`.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Script {
+    pub system: String,
+    pub before: String,
+    pub after: String,
+    /// The start of the model's reply, written for it.
+    pub reply: String,
+}
+
+const JSON_REQUEST: &str = "Reply with one JSON object, {\"score\": x}, where x is a number from 0.0 to 1.0, and nothing else.";
+
+impl Script {
+    /// The article comes before anything particular to an agent, so that all agents can share it.
+    fn article_first(panel: &PanelFile, after: String, reply: &str) -> Self {
+        let before = if panel.introduction.is_empty() {
+            String::new()
+        } else {
+            format!("{}\n\n", panel.introduction)
+        };
+        Self { system: panel.persona.clone(), before, after, reply: reply.to_owned() }
+    }
+
+    pub fn probe(panel: &PanelFile, agent: &Agent) -> Self {
+        Self::article_first(panel, String::new(), &agent.opening)
+    }
+
+    pub fn answer(panel: &PanelFile, agent: &Agent) -> Self {
+        let Agent { question, low, high, .. } = agent;
+        let after = format!(
+            "\n\nAnswer with one digit from 0 to 9. {question} 0 means {low}. 9 means {high}."
+        );
+        Self::article_first(panel, after, "Rating: ")
+    }
+
+    pub fn generate(panel: &PanelFile, agent: &Agent) -> Self {
+        let Agent { question, low, high, .. } = agent;
+        let after = format!("\n\n{question} 0.0 means {low}. 1.0 means {high}. {JSON_REQUEST}");
+        Self::article_first(panel, after, "")
+    }
+
+    /// The published method: each agent has its own instructions, ahead of the article.
+    pub fn classic(panel: &PanelFile, agent: &Agent) -> Self {
+        let Agent { name, question, low, high, .. } = agent;
+        let (negative, positive) = (&panel.labels[0], &panel.labels[1]);
+        Self {
+            system: format!(
+                "{}\n\nYou are the {name} agent, and you judge this alone: {question}\n\
+                 Signs of a {negative} article, which score near 0.0: {low}.\n\
+                 Signs of a {positive} article, which score near 1.0: {high}.\n\
+                 Use the scores in between where the signs are mixed.",
+                panel.persona
+            ),
+            before: "Article:\n".into(),
+            after: format!("\n\n{JSON_REQUEST}"),
+            reply: String::new(),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Readings on disk, in SQLite: each is stored as it is made, so a killed run resumes.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use half::f16;
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::Reading;
+use crate::error::{Error, Result};
+
+const FORMAT: i64 = 1;
+
+pub(super) type Key = [u8; 32];
+
+pub(super) struct Cache {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+}
+
+impl Cache {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join("readings.sqlite");
+        match connect(folder, &path) {
+            Ok(connection) => Ok(Self { path, connection: Mutex::new(connection) }),
+            Err(reason) => Err(Error::Cache { path, reason: reason.to_string() }),
+        }
+    }
+
+    fn with<T>(&self, action: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
+        action(&mut self.connection.lock().unwrap_or_else(PoisonError::into_inner))
+            .map_err(|error| Error::Cache { path: self.path.clone(), reason: error.to_string() })
+    }
+
+    /// The readings under all of `keys`, or none if one is missing or damaged.
+    pub fn get(&self, keys: &[Key]) -> Result<Option<Vec<Reading>>> {
+        self.with(|connection| {
+            let mut select =
+                connection.prepare_cached("SELECT reading FROM readings WHERE key = ?1")?;
+            let stored =
+                |key: &Key| select.query_row([key], |row| row.get::<_, Vec<u8>>(0)).optional();
+            let stored = keys.iter().map(stored).collect::<rusqlite::Result<Vec<_>>>()?;
+            Ok(stored.into_iter().map(|bytes| decode(&bytes?)).collect())
+        })
+    }
+
+    pub fn put(&self, keys: &[Key], readings: &[Reading]) -> Result<()> {
+        self.with(|connection| {
+            let transaction = connection.transaction()?;
+            for (key, reading) in keys.iter().zip(readings) {
+                let mut insert =
+                    transaction.prepare_cached("REPLACE INTO readings VALUES (?1, ?2)")?;
+                insert.execute(params![key, encode(reading)])?;
+            }
+            transaction.commit()
+        })
+    }
+}
+
+fn connect(folder: &Path, path: &Path) -> Result<Connection, Box<dyn std::error::Error>> {
+    std::fs::create_dir_all(folder)?;
+    // SQLite does not wait for another run while it switches a new file to write-ahead logging.
+    let setup = std::fs::File::create(folder.join("readings.lock"))?;
+    setup.lock()?;
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(60))?;
+    let format: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if format > FORMAT {
+        return Err(format!("it has format {format}, from a newer newsjury").into());
+    }
+    connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+    if format == 0 {
+        connection.execute_batch(&format!(
+            "CREATE TABLE IF NOT EXISTS readings (key BLOB PRIMARY KEY, reading BLOB NOT NULL);
+             PRAGMA user_version = {FORMAT}"
+        ))?;
+    }
+    Ok(connection)
+}
+
+/// Little-endian: three u32 (headline tokens, body tokens, 1 if cut), the values as f16, and the
+/// first eight bytes of the BLAKE3 of all that, since SQLite does not notice a changed byte.
+fn encode(reading: &Reading) -> Vec<u8> {
+    let counts =
+        [reading.headline_tokens as u32, reading.body_tokens as u32, reading.is_cut.into()];
+    let mut bytes = counts.map(u32::to_le_bytes).concat();
+    bytes.extend(reading.values.iter().flat_map(|value| value.to_le_bytes()));
+    let checksum = blake3::hash(&bytes);
+    bytes.extend(&checksum.as_bytes()[..8]);
+    bytes
+}
+
+fn decode(bytes: &[u8]) -> Option<Reading> {
+    let (bytes, checksum) = bytes.split_last_chunk::<8>()?;
+    let (counts, values) = bytes.split_at_checked(12)?;
+    let count = |index: usize| u32::from_le_bytes(counts.as_chunks().0[index]) as usize;
+    blake3::hash(bytes).as_bytes().starts_with(checksum).then(|| Reading {
+        headline_tokens: count(0),
+        body_tokens: count(1),
+        is_cut: count(2) == 1,
+        values: values.as_chunks().0.iter().copied().map(f16::from_le_bytes).collect(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reading() -> Reading {
+        Reading {
+            headline_tokens: 3,
+            body_tokens: 9,
+            is_cut: true,
+            values: vec![f16::ONE, f16::PI],
+        }
+    }
+
+    #[test]
+    fn a_second_run_finds_what_the_first_stored() {
+        let folder = tempfile::tempdir().unwrap();
+        let (first, second) =
+            (Cache::open(folder.path()).unwrap(), Cache::open(folder.path()).unwrap());
+        first.put(&[[1; 32]], &[reading()]).unwrap();
+        assert_eq!(second.get(&[[1; 32]]).unwrap(), Some(vec![reading()]));
+        assert_eq!(second.get(&[[1; 32], [2; 32]]).unwrap(), None);
+    }
+
+    #[test]
+    fn a_changed_byte_makes_a_reading_absent() {
+        let mut bytes = encode(&reading());
+        bytes[13] ^= 1;
+        assert_eq!(decode(&bytes), None);
+    }
+
+    #[test]
+    fn a_newer_format_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::open(folder.path()).unwrap();
+        cache.with(|connection| connection.pragma_update(None, "user_version", 2)).unwrap();
+        assert!(
+            Cache::open(folder.path()).is_err_and(|error| error.to_string().contains("format 2"))
+        );
+    }
+}
