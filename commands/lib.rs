@@ -6,6 +6,9 @@ pub mod ensemble;
 mod input;
 pub mod newsjury;
 mod output;
+mod progress;
+mod scorer;
+mod shipped;
 mod terminal;
 mod word_lists;
 

@@ -1,7 +1,31 @@
 //! The `agents` command.
 
+mod extract;
+mod fit;
+mod pull;
+mod scores_file;
+mod show;
+
+use clap::Parser;
+
 use crate::Outcome;
 
+/// Scores articles with a panel of agents on a local language model
+#[derive(Parser)]
+#[command(name = "agents", version)]
+#[command(after_help = "Example:\n  agents extract --real True.csv --fake Fake.csv -o scores.csv")]
+enum Command {
+    Extract(extract::Args),
+    Fit(fit::Args),
+    Show(show::Args),
+    Pull(pull::Args),
+}
+
 pub fn main() -> anyhow::Result<Outcome> {
-    Ok(Outcome::Complete)
+    match Command::parse() {
+        Command::Extract(args) => extract::run(args),
+        Command::Fit(args) => fit::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Pull(args) => pull::run(args),
+    }
 }

@@ -9,6 +9,7 @@ use newsjury_agents::fingerprint;
 use newsjury_ensemble::{Ensemble, Scores, Training};
 
 use crate::output::{text_cell, write_output};
+use crate::shipped;
 
 const SPLIT: &str = "split.csv";
 /// What a run writes, and what of an earlier run's must not outlive it. The ensemble is first.
@@ -49,8 +50,12 @@ impl<'a> Folder<'a> {
     pub(super) fn save(&self, ensemble: &Ensemble, mut documents: Vec<Document>) -> Result<()> {
         let held_a_run = self.0.join(Ensemble::FILE).exists();
         let identity = ensemble.identity();
-        for (name, cell) in [("panel.toml", &identity.panel), ("probes.json", &identity.probes)] {
-            let Some(bytes) = users_file(cell) else { continue };
+        // Built-in files are copied too, so that the ensemble outlives a release that changes them.
+        for (name, cell, shelf) in [
+            ("panel.toml", &identity.panel, shipped::PANELS),
+            ("probes.json", &identity.probes, shipped::PROBES),
+        ] {
+            let Some(bytes) = named_file(cell, shelf) else { continue };
             let copy = self.0.join(name);
             let is_free = held_a_run || fs::read(&copy).map_or(true, |found| found == bytes);
             ensure!(is_free, "{} would be overwritten; choose another folder", copy.display());
@@ -78,12 +83,13 @@ impl<'a> Folder<'a> {
     }
 }
 
-/// The contents of the file that a `SOURCE#FINGERPRINT` names, if it is the user's own and unchanged.
-fn users_file(cell: &str) -> Option<Vec<u8>> {
+/// The contents of the file that a `SOURCE#FINGERPRINT` names, if it is there and unchanged.
+fn named_file(cell: &str, shelf: shipped::Shelf) -> Option<Vec<u8>> {
     let (source, expected) = cell.rsplit_once('#')?;
     let path = Path::new(source);
     if !path.is_absolute() {
-        return None;
+        let built_in = shipped::find(shelf, source).map(str::as_bytes);
+        return built_in.filter(|bytes| fingerprint(bytes) == expected).map(Vec::from);
     }
     let fault = match path.is_file().then(|| fs::read(path)) {
         Some(Ok(bytes)) if fingerprint(&bytes) == expected => return Some(bytes),

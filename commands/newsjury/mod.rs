@@ -1,6 +1,7 @@
 //! The `newsjury` command.
 
 mod audit;
+mod check;
 
 use clap::Parser;
 
@@ -8,13 +9,15 @@ use crate::Outcome;
 
 /// Tells how far a news text reads like unreliable news, and why
 #[derive(Parser)]
-#[command(name = "newsjury", version, after_help = "Example:\n  newsjury audit corpus.csv")]
+#[command(name = "newsjury", version, after_help = "Example:\n  newsjury check article.txt")]
 enum Command {
-    Audit(audit::Args),
+    Check(Box<check::Args>),
+    Audit(Box<audit::Args>),
 }
 
 pub fn main() -> anyhow::Result<Outcome> {
     match Command::parse() {
-        Command::Audit(args) => audit::run(args),
+        Command::Check(args) => check::run(*args),
+        Command::Audit(args) => audit::run(*args),
     }
 }

@@ -1,12 +1,18 @@
 //! The commands, driven from outside as a user would.
 
 mod audit;
+mod check;
 mod conversion;
 mod ensemble;
 mod ensemble_files;
 mod ensemble_label_free;
 mod ensemble_support;
+mod extract;
+mod fit;
 mod inputs;
+mod main_job;
 mod models;
+mod readouts;
+mod samples;
 mod support;
 mod tiny_model;

@@ -1,0 +1,182 @@
+//! The panel, model and readout of a run, scoring its articles.
+
+mod args;
+mod plan;
+pub(crate) mod sources;
+
+use anyhow::{Result, bail};
+use newsjury_agents::articles::Article;
+use newsjury_agents::cues::{CueCounts, Cues};
+use newsjury_agents::models::Model;
+use newsjury_agents::{Assessment, Jury, Panel, Readout, Unscored};
+use newsjury_ensemble::{Ensemble, Identity};
+
+use self::args::ReadoutName;
+pub(crate) use self::args::{ModelArgs, ScorerArgs};
+use self::plan::Plan;
+use self::sources::split_identity;
+use crate::input::Input;
+use crate::progress::Progress;
+
+/// Enough to keep every core busy, and few enough for memory to stay flat.
+const BATCH_ARTICLES: usize = 128;
+
+pub(crate) struct Scorer {
+    pub panel: Panel,
+    /// As the scores file spells it.
+    pub identity: Identity,
+    /// The one that `--ensemble` names.
+    pub ensemble: Option<Ensemble>,
+    /// The languages that the probes cover. Empty where nothing is known.
+    pub languages: Vec<String>,
+    /// `None` for the cues alone.
+    pub jury: Option<Jury>,
+    cues: Cues,
+}
+
+pub(crate) struct Scored {
+    pub article: Article,
+    pub cues: CueCounts,
+    /// `Ok(None)` for the cues alone.
+    pub assessment: Result<Option<Assessment>, Unscored>,
+}
+
+impl Scorer {
+    /// Fetches the model, which can take minutes: check the input first.
+    pub(crate) fn new(
+        Plan { args, panel, cues, ensemble }: Plan,
+        default_model: &str,
+    ) -> Result<Self> {
+        let mut identity = Identity::default();
+        identity.panel = format!("{}#{}", panel.source, panel.value.fingerprint());
+        let mut scorer = Self {
+            panel: panel.value,
+            identity,
+            ensemble,
+            languages: Vec::new(),
+            jury: None,
+            cues,
+        };
+        if args.readout == Some(ReadoutName::Cues) {
+            scorer.identity.readout = "cues".into();
+        } else {
+            scorer.seat_jury(&args, default_model)?;
+        }
+        if let Some(trained) = scorer.ensemble.as_ref().map(Ensemble::identity)
+            && !trained.model.is_empty()
+            && let Some((field, theirs, ours)) = difference(trained, &scorer.identity)
+        {
+            bail!(
+                "the ensemble was trained with the {field} {theirs:?}, and this run would use {ours:?}"
+            );
+        }
+        Ok(scorer)
+    }
+
+    fn seat_jury(&mut self, args: &ScorerArgs, default_model: &str) -> Result<()> {
+        let readout = args.readout;
+        let named = args.probes.as_deref().map(sources::probes).transpose()?;
+        let model_name = args
+            .model
+            .model
+            .as_deref()
+            .or(named.as_ref().map(|probes| probes.value.model_source()));
+        let model = Model::fetch(model_name.unwrap_or(default_model))?;
+        let probes = match (named, readout) {
+            (None, None | Some(ReadoutName::Probe)) => {
+                sources::shipped_probes(&model, &self.panel)?
+            }
+            (named, _) => named,
+        };
+        let (name, readout) = match (probes, readout) {
+            (Some(probes), _) => {
+                self.identity.probes = format!("{}#{}", probes.source, probes.value.fingerprint());
+                self.languages = probes.value.languages().to_vec();
+                ("probe", Readout::Probe(probes.value))
+            }
+            (None, Some(ReadoutName::Probe)) => bail!(
+                "no probes ship for {} with this panel; make them with `agents fit` and pass --probes",
+                model.source()
+            ),
+            (None, Some(ReadoutName::Generate)) => ("generate", Readout::Generate),
+            (None, Some(ReadoutName::Classic)) => ("classic", Readout::Classic),
+            (None, chosen) => {
+                if chosen.is_none() {
+                    tracing::info!(
+                        "No probes ship for {} with this panel, so its answers are read. That suits models \
+                         of 7B and up; for a smaller one, make probes with `agents fit`.",
+                        model.source()
+                    );
+                }
+                ("answer", Readout::Answer)
+            }
+        };
+        self.identity.model = format!("{}#{}", model.source(), model.fingerprint());
+        self.identity.readout = name.into();
+        self.jury = Some(Jury::new(&model, &self.panel, readout, &args.model.resources())?);
+        Ok(())
+    }
+
+    /// The agents that give scores: none for the cues alone.
+    pub(crate) fn agents(&self) -> Vec<String> {
+        let names = self.jury.iter().flat_map(|_| self.panel.agent_names());
+        names.map(String::from).collect()
+    }
+
+    /// Hands every article of `input` to `take`, in order.
+    pub(crate) fn score_all(
+        &mut self,
+        input: &Input,
+        with_evidence: bool,
+        mut take: impl FnMut(Scored) -> Result<()>,
+    ) -> Result<()> {
+        let progress = Progress::new(input.len());
+        let advance = |was_read| progress.advance(was_read);
+        let with_evidence = with_evidence && !self.identity.probes.is_empty();
+        // Someone is waiting to read the evidence.
+        let batch_size = if with_evidence { BATCH_ARTICLES / 8 } else { BATCH_ARTICLES };
+        let mut articles = input.articles();
+        loop {
+            let batch = articles.by_ref().take(batch_size).collect::<Result<Vec<_>>>()?;
+            if batch.is_empty() {
+                return Ok(());
+            }
+            let assessments = match &mut self.jury {
+                Some(jury) if with_evidence => jury.explain(&batch, &advance)?,
+                Some(jury) => jury.score(&batch, &advance)?,
+                None => {
+                    progress.0.inc(batch.len() as u64);
+                    Vec::new()
+                }
+            };
+            let mut assessments = assessments.into_iter();
+            progress.0.suspend(|| {
+                batch.into_iter().try_for_each(|article| {
+                    let cues = self.cues.count(&article.title, &article.text);
+                    let assessment = match assessments.next().transpose() {
+                        Ok(None) if article.text.trim().is_empty() => Err(Unscored::Empty),
+                        Ok(None) if cues.words == 0 => Err(Unscored::NoWords),
+                        assessment => assessment,
+                    };
+                    take(Scored { article, cues, assessment })
+                })
+            })?;
+        }
+    }
+}
+
+/// The first field in which two identities differ, with both values.
+pub(crate) fn difference<'a>(
+    a: &'a Identity,
+    b: &'a Identity,
+) -> Option<(&'static str, &'a str, &'a str)> {
+    let fingerprinted = [
+        ("model", &a.model, &b.model),
+        ("panel", &a.panel, &b.panel),
+        ("probes", &a.probes, &b.probes),
+    ];
+    let readout = Some(("readout", &a.readout, &b.readout)).filter(|(_, a, b)| a != b);
+    let other =
+        fingerprinted.into_iter().find(|(_, a, b)| split_identity(a).1 != split_identity(b).1);
+    readout.or(other).map(|(field, a, b)| (field, a.as_str(), b.as_str()))
+}

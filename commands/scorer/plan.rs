@@ -1,0 +1,78 @@
+//! What the flags and a saved ensemble ask for, as far as it can be settled without a model.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::ValueEnum;
+use newsjury_agents::Panel;
+use newsjury_agents::cues::Cues;
+use newsjury_ensemble::{Ensemble, Identity};
+
+use super::args::{ReadoutName, ScorerArgs};
+use super::sources::{self, DEFAULT_PANEL, Sourced, split_identity};
+
+pub(crate) struct Plan {
+    pub(super) args: ScorerArgs,
+    pub(super) panel: Sourced<Panel>,
+    pub(super) cues: Cues,
+    pub ensemble: Option<Ensemble>,
+}
+
+impl Plan {
+    pub(crate) fn labels(&self) -> &[String] {
+        self.panel.value.labels()
+    }
+
+    /// The names that may be files, which no output may replace.
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        let names = [&self.args.model.panel, &self.args.model.model, &self.args.probes];
+        names.into_iter().flatten().map(PathBuf::from).collect()
+    }
+}
+
+impl ScorerArgs {
+    pub(crate) fn plan(&self) -> Result<Plan> {
+        let mut args = self.clone();
+        args.readout = args.readout.or(args.classic.then_some(ReadoutName::Classic));
+        let ensemble = self.ensemble.as_ref().map(Ensemble::load).transpose()?;
+        if let Some((ensemble, folder)) = ensemble.as_ref().zip(self.ensemble.as_ref()) {
+            args.fill_from(ensemble.identity(), folder)?;
+        }
+        ensure!(
+            args.probes.is_none() || matches!(args.readout, None | Some(ReadoutName::Probe)),
+            "--probes goes with --readout probe only"
+        );
+        let panel = sources::panel(args.model.panel.as_deref().unwrap_or(DEFAULT_PANEL))?;
+        // A panel's copy in an ensemble's folder still finds its word lists beside the original.
+        let original =
+            ensemble.as_ref().map(|ensemble| split_identity(&ensemble.identity().panel).0);
+        let cues = sources::cues(&panel.value, original.unwrap_or(&panel.source))?;
+        Ok(Plan { args, panel, cues, ensemble })
+    }
+
+    /// Takes what the flags leave open from an ensemble, and its copies of files from its folder.
+    fn fill_from(&mut self, trained: &Identity, folder: &Path) -> Result<()> {
+        let source = |identity: &str| {
+            Some(split_identity(identity).0.to_owned()).filter(|name| !name.is_empty())
+        };
+        let file = |identity: &str, copy: &str| {
+            let copy = folder.join(copy);
+            source(identity)
+                .map(|source| if copy.is_file() { copy.display().to_string() } else { source })
+        };
+        self.model.model = self.model.model.take().or_else(|| source(&trained.model));
+        self.model.panel = self.model.panel.take().or_else(|| file(&trained.panel, "panel.toml"));
+        if self.readout.is_none() {
+            self.probes = self.probes.take().or_else(|| file(&trained.probes, "probes.json"));
+            self.readout = (!trained.readout.is_empty())
+                .then(|| {
+                    ReadoutName::from_str(&trained.readout, true).map_err(|error| anyhow!(error))
+                })
+                .transpose()
+                .context(
+                    "the ensemble was trained with a readout that this release does not have",
+                )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! Finds panels, word lists and probes by name or path, and keeps where each came from.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use newsjury_agents::cues::Cues;
+use newsjury_agents::models::Model;
+use newsjury_agents::{Panel, Probes};
+
+use crate::{shipped, word_lists};
+
+pub(crate) const DEFAULT_PANEL: &str = "news";
+
+pub(crate) struct Sourced<T> {
+    /// A built-in name or an absolute path.
+    pub source: String,
+    pub value: T,
+}
+
+/// The two halves of `SOURCE#FINGERPRINT`.
+pub(crate) fn split_identity(identity: &str) -> (&str, &str) {
+    identity.rsplit_once('#').unwrap_or((identity, ""))
+}
+
+fn from_file<T>(
+    path: &Path,
+    parse: fn(&str) -> Result<T, newsjury_agents::Error>,
+) -> Result<Sourced<T>> {
+    let text =
+        fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let value = parse(&text).with_context(|| format!("cannot use {}", path.display()))?;
+    Ok(Sourced { source: std::path::absolute(path)?.display().to_string(), value })
+}
+
+pub(crate) fn panel(name: &str) -> Result<Sourced<Panel>> {
+    match shipped::find(shipped::PANELS, name) {
+        Some(text) => Ok(Sourced { source: name.to_lowercase(), value: Panel::from_toml(text)? }),
+        None if Path::new(name).exists() => from_file(Path::new(name), Panel::from_toml),
+        None => {
+            let names: Vec<_> = shipped::PANELS.iter().map(|(name, _)| *name).collect();
+            bail!("{name} is neither a file nor a built-in panel ({})", names.join(", "))
+        }
+    }
+}
+
+pub(super) fn probes(name: &str) -> Result<Sourced<Probes>> {
+    match shipped::find(shipped::PROBES, name) {
+        Some(text) => Ok(Sourced { source: name.to_lowercase(), value: Probes::from_json(text)? }),
+        None => from_file(Path::new(name), Probes::from_json),
+    }
+}
+
+pub(super) fn shipped_probes(model: &Model, panel: &Panel) -> Result<Option<Sourced<Probes>>> {
+    for (name, _) in shipped::PROBES {
+        let probes = probes(name)?;
+        if probes.value.check(model, panel).is_ok() {
+            return Ok(Some(probes));
+        }
+    }
+    Ok(None)
+}
+
+/// A word list's path counts from the folder of `panel_source`.
+pub(crate) fn cues(panel: &Panel, panel_source: &str) -> Result<Cues> {
+    let read = |name: &String| match word_lists::built_in(name) {
+        Some(text) => Ok(text.to_owned()),
+        None => {
+            let path = Path::new(panel_source).with_file_name("").join(name);
+            fs::read_to_string(&path)
+                .with_context(|| format!("cannot read the word list {}", path.display()))
+        }
+    };
+    let lists = panel.cue_lists().iter().map(read).collect::<Result<Vec<_>>>()?;
+    Ok(Cues::new(&lists.iter().map(String::as_str).collect::<Vec<_>>())?)
+}
