@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Measures every figure of docs/model-card.md.
+
+Example: cargo build --release && python scripts/measure.py DATA
+
+Readings are cached, so only the first run waits for the models.
+"""
+
+from collections.abc import Callable
+
+from measure_behaviour import distinct_agents, evidence, limits
+from measure_corpora import filipino, main_job, shortcuts
+from measure_transfer import transfer
+from product import arguments
+from retrain import MODELS
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--model", choices=MODELS, action="append", help="by default both")
+    parser.add_argument(
+        "--rows", type=int, default=1000, help="of isot-head, to strip and read again"
+    )
+    per_model: dict[str, Callable[[str], None]] = {
+        "transfer": lambda model: transfer(options.data, options.work, model),
+        "contrast": lambda model: distinct_agents(options.work, model),
+        "limits": lambda model: limits(options.data, options.work, model),
+    }
+    once: dict[str, Callable[[], None]] = {
+        "isot": lambda: main_job(options.data, options.work),
+        "shortcuts": lambda: shortcuts(options.data, options.work, options.rows),
+        "evidence": lambda: evidence(options.data, options.work),
+        "filipino": lambda: filipino(options.data, options.work),
+    }
+    parser.add_argument("--only", choices=[*per_model, *once], nargs="+", help="by default all")
+    options = parser.parse_args()
+    for part in options.only or [*per_model, *once]:
+        if part in once:
+            once[part]()
+        else:
+            for model in options.model or MODELS:
+                per_model[part](model)
+
+
+if __name__ == "__main__":
+    main()

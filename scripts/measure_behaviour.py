@@ -1,0 +1,115 @@
+"""Whether the agents are distinct, the evidence is real, and the limits are flagged."""
+
+import random
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from corpora import read_isot, read_news, read_table
+from product import AGENTS, ROOT, Finding, check, show, verdicts
+
+SAMPLES = ROOT / "data" / "samples"
+SENTENCE = re.compile(r"\S.{20,}?[.!?][\"”]?(?=\s|[A-Z][a-z]|$)", re.DOTALL)
+
+
+def distinct_agents(work: Path, model: str) -> None:
+    stories = read_table(ROOT / "data" / "contrast" / "news-held-out.jsonl")
+    scores = verdicts(stories, work / "contrast.csv", "--model", model).set_index(
+        ["dimension", "story"]
+    )[AGENTS]
+    rows: list[dict[str, Any]] = []
+    for agent in AGENTS:
+        rises = scores.loc[agent] - scores.loc["base"]
+        own = int(((rises.idxmax(axis=1) == agent) & (rises[agent] > 0)).sum())
+        rows.append(
+            {"edited": agent, "stories": len(rises), "own agent rises most": own, **rises.mean()}
+        )
+    share = sum(row["own agent rises most"] for row in rows) / sum(row["stories"] for row in rows)
+    show(f"{model}: held-out contrast stories, mean rises (own agent most: {share:.1%})", rows)
+
+
+def without(article: dict[str, str], field: str, start: int, end: int) -> dict[str, str]:
+    return article | {field: article[field][:start] + article[field][end:]}
+
+
+def deletions(
+    article: dict[str, str], finding: Finding, draw: random.Random
+) -> list[dict[str, str]]:
+    """Per agent, the article without its top sentence, and without another that was read."""
+    sides = [*finding["evidence"].values(), *finding["counter_evidence"].values()]
+    read_to = max(quote["end"] for side in sides for quote in side if quote["field"] == "text")
+    spans = [
+        found.span() for found in SENTENCE.finditer(article["text"]) if found.start() < read_to
+    ]
+    draw.shuffle(spans)
+    edited = []
+    for agent, quotes in finding["evidence"].items():
+        top = quotes[0]
+        apart = [
+            (a, b)
+            for a, b in spans
+            if top["field"] == "title" or b <= top["start"] or a >= top["end"]
+        ]
+        if apart:
+            for deleted, span in [
+                ("top", (top["field"], top["start"], top["end"])),
+                ("random", ("text", *apart[0])),
+            ]:
+                edited.append(without(article, *span) | {"agent": agent, "deleted": deleted})
+    return edited
+
+
+def evidence(data: Path, work: Path) -> None:
+    tables = {
+        "isot-head": read_isot(data / "isot-head"),
+        "samples": read_table(SAMPLES / "articles.csv"),
+    }
+    draw, rows = random.Random(0), []
+    for name, table in tables.items():
+        fakes = table[table["label"] == "fake"].sample(25, random_state=0)
+        findings = check(fakes, work / "flagged.csv")
+        edited = [
+            version
+            for article, finding in zip(fakes.to_dict("records"), findings, strict=True)
+            if finding["verdict"] == "fake" and all(finding["evidence"].values())
+            for version in deletions(article, finding, draw)
+        ]
+        judged = verdicts(pd.DataFrame(edited), work / "deleted.csv")
+        judged["score"] = [row[row["agent"]] for _, row in judged.iterrows()]
+        scores = judged.pivot(index=["id", "agent"], columns="deleted", values="score").dropna()
+        wins = scores["top"] < scores["random"]
+        articles = len(wins.groupby("id"))
+        rows.append(
+            {
+                "fakes of": name,
+                "flagged": articles,
+                "all agents": wins.mean(),
+                **wins.groupby("agent").mean(),
+            }
+        )
+    show("Deleting the top sentence lowers the score more than deleting a random one", rows)
+
+
+def limits(data: Path, work: Path, model: str) -> None:
+    articles = read_table(SAMPLES / "articles.csv")
+    tables = {f"samples, {label}": rows for label, rows in articles.groupby("label")}
+    tables |= {f"  real: {genre}": rows for genre, rows in tables["samples, real"].groupby("genre")}
+    tables["not news"] = read_table(SAMPLES / "not-news.jsonl").assign(title="")
+    foreign = read_table(SAMPLES / "other-languages.jsonl")
+    tables |= {f"other languages, {label}": rows for label, rows in foreign.groupby("label")}
+    tables["satire"] = read_news(data, "horne").query("label == 'satire'")
+    rows = []
+    for name, table in tables.items():
+        judged = verdicts(table, work / "limits.csv", "--model", model)
+        codes = judged["reasons"].explode().value_counts()
+        counts = {
+            "called fake": (judged["verdict"] == "fake").sum(),
+            "needs review": judged["reasons"].map(bool).sum(),
+        }
+        reasons = {
+            code: codes.get(code, 0)
+            for code in ["near_threshold", "unfamiliar", "language", "too_short"]
+        }
+        rows.append({"texts": name, "rows": len(judged), **counts, **reasons})
+    show(f"{model}: other kinds of text", rows)

@@ -1,0 +1,74 @@
+"""Figures on the two corpora that no shipped weight was fitted on: isot-head and Filipino."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from corpora import read_isot, read_table
+from measure_transfer import accuracy, auc, calibration_error
+from product import run, show, verdicts
+
+DATELINE = r"^.{0,100}?\(Reuters\) *- *"
+TAGS = ["WASHINGTON (Reuters) - ", "PORT ELLIN, Ore. (Northgate Wire) — "]
+
+
+def label_free_auc(scores: Path, features: str) -> float:
+    flags = ["--label-free", "--features", features, "--json"]
+    return float(json.loads(run("ensemble", "evaluate", scores, *flags).stdout)["test"]["auc"])
+
+
+def main_job(data: Path, work: Path) -> None:
+    scores, head = work / "isot-head.csv", data / "isot-head"
+    run("agents", "extract", "--real", head / "True.csv", "--fake", head / "Fake.csv", "-o", scores)
+    print(run("ensemble", "train", scores, "-o", work / "isot-head").stdout)
+    features = ["agents", "cues", "both"]
+    show("isot-head, label-free AUC", [{name: label_free_auc(scores, name) for name in features}])
+
+
+def shortcuts(data: Path, work: Path, most_rows: int) -> None:
+    head = read_isot(data / "isot-head")
+    as_given = verdicts(head, work / "as-given.csv")
+    stripped = head.groupby("label").sample(min(most_rows, len(head)) // 2, random_state=0)
+    stripped["text"] = stripped["text"].str.replace(DATELINE, "", regex=True)
+    for column in ["title", "text"]:
+        # The fakes have a space where their apostrophes were, so the real ones get the same.
+        stripped[column] = stripped[column].str.replace("['’‘]", " ", regex=True)
+    variants = {
+        "as given": as_given,
+        "no dateline, no apostrophes": verdicts(stripped, work / "stripped.csv"),
+    }
+    rows: list[dict[str, Any]] = [
+        {
+            "text": name,
+            "rows": len(judged),
+            "accuracy": accuracy(judged),
+            "AUC": auc(judged, judged["probability"]),
+        }
+        for name, judged in variants.items()
+    ]
+    show("isot-head with the shipped ensemble", rows)
+
+    fakes, rows = as_given[as_given["label"] == "fake"], []
+    for tag in TAGS:
+        tagged = verdicts(fakes[["title"]].assign(text=tag + fakes["text"]), work / "tagged.csv")
+        changed = tagged["verdict"].to_numpy() != fakes["verdict"].to_numpy()
+        rows.append({"tag": tag, "fakes": len(fakes), "verdicts changed": changed.mean()})
+    show("An agency's tag before a fake article", rows)
+
+
+def filipino(data: Path, work: Path) -> None:
+    path, scores = data / "filipino" / "articles.csv", work / "filipino-cues.csv"
+    table = read_table(path).rename(columns={"article": "text"}).assign(title="")
+    table["label"] = table["label"].map({"0": "real", "1": "fake"})
+    run("agents", "extract", path, "--readout", "cues", "-o", scores)
+    judged = verdicts(table, work / "filipino.csv", "--model", "multilingual")
+    model = {
+        "method": "multilingual",
+        "AUC": auc(judged, judged["probability"]),
+        "accuracy": accuracy(judged),
+        "ECE": calibration_error(judged),
+    }
+    show(
+        f"Filipino, {len(judged)} rows",
+        [model, {"method": "cues", "AUC": label_free_auc(scores, "cues")}],
+    )

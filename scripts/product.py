@@ -1,0 +1,92 @@
+"""Runs the three commands, as every figure in the docs comes from them and not from a copy."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+import pandas as pd
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARIES = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
+AGENTS = ["style", "sentiment", "vocabulary", "coherence"]
+
+Finding = dict[str, Any]
+
+
+@dataclass
+class Run:
+    stdout: str
+    stderr: str
+    seconds: float
+    peak_megabytes: float
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "data", type=Path, help="the data folder; docs/model-card.md has its layout"
+    )
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=BINARIES.parent / "work",
+        help="the folder for files made on the way",
+    )
+    return parser
+
+
+def run(program: str | Path, *words: object, cache: Path | None = None) -> Run:
+    """Exit 1, some rows not scored, is let through. `program` counts from the release build."""
+    command = [str(BINARIES / program), *map(str, words)]
+    environment = os.environ | ({"NEWSJURY_CACHE": str(cache)} if cache else {})
+    with TemporaryFile("w+") as stdout, TemporaryFile("w+") as stderr:
+        started = time.perf_counter()
+        child = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=environment)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - started
+        child.returncode = os.waitstatus_to_exitcode(status)
+        stdout.seek(0)
+        stderr.seek(0)
+        done = Run(stdout.read(), stderr.read(), seconds, usage.ru_maxrss / 1024)
+    if child.returncode not in (0, 1) or "Traceback" in done.stderr:
+        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+    return done
+
+
+def check(table: pd.DataFrame, path: Path, *flags: object) -> list[Finding]:
+    """`newsjury check --json` on the titles and texts of a table, which is saved at `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table[["title", "text"]].to_csv(path, index=False)
+    lines = run("newsjury", "check", path, "--json", *flags).stdout.split("\n")
+    return [json.loads(line) for line in lines if line]
+
+
+def verdicts(table: pd.DataFrame, path: Path, *flags: object) -> pd.DataFrame:
+    """The rows of the table that could be scored, with what `check` found beside them."""
+    findings = check(table, path, "--no-evidence", *flags)
+    found = pd.DataFrame(
+        {
+            "verdict": finding["verdict"],
+            "probability": finding["probability"],
+            "reasons": [reason["code"] for reason in finding["review_reasons"]],
+            **finding["scores"],
+        }
+        for finding in findings
+    )
+    return table.reset_index(drop=True).join(found).dropna(subset="verdict")
+
+
+def show(title: str, rows: list[dict[str, Any]]) -> None:
+    print(
+        f"\n{title}\n{pd.DataFrame(rows).to_string(index=False, float_format='%.3f', na_rep='-')}"
+    )
+    sys.stdout.flush()

@@ -1,0 +1,81 @@
+#!/usr/bin/env python3
+"""Rebuilds the probes and ensembles that ship, in data/fitted. Build again afterwards.
+
+Example: cargo build --release && python scripts/retrain.py DATA
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+from corpora import fitting_corpora, write_tables
+from product import ROOT, arguments, run
+
+# `agents fit` starts from the first value of each, and chooses by leaving one corpus out.
+CANDIDATES = {
+    "--ridge": "2,1,4",
+    "--max-tokens": "224",
+    "--headline-weight": "1,0,3",
+    "--file-balance": "0,1",
+}
+# The languages that paraphrase-multilingual-MiniLM-L12-v2 was trained to align with English.
+ALIGNED = (
+    "ar,bg,ca,cs,da,de,el,en,es,et,fa,fi,fr,gl,gu,he,hi,hr,hu,hy,id,it,ja,ka,ko,ku,lt,lv,mk,mn,"
+    "mr,ms,my,nb,nl,pl,pt,ro,ru,sk,sl,sq,sr,sv,th,tr,uk,ur,vi,zh"
+)
+MODELS = {
+    # No deeper layer and no longer text would keep the speed that docs/speed.md reports.
+    "smollm2-360m": {
+        "--layers": "12,10,8,8+12",
+        "--question-weight": "0.5,0,1",
+        "--languages": "en",
+    },
+    "multilingual": {"--layers": "8,6,10,12,8+12", "--languages": ALIGNED},
+}
+# Of this many splits, the one with the median threshold is kept.
+SPLITS = 9
+
+
+def train(model: str, corpora: list[Path], folder: Path) -> str:
+    """Fits probes, and an ensemble on their out-of-fold scores. Returns the chosen settings."""
+    probes, scores = folder / "fitted-probes.json", folder / "out-of-fold.csv"
+    flags = [word for flag in (CANDIDATES | MODELS[model]).items() for word in flag]
+    fit = run(
+        "agents", "fit", *corpora, "--model", model, "--leave-one-file-out", *flags, "-o", probes
+    )
+    run("agents", "extract", *corpora, "--probes", probes, "-o", scores)
+    # With 49 weights to learn, most rows are better spent on calibration and threshold.
+    split = ["--test-share", 0, "--validation-share", 0.7, "--balance", "source"]
+
+    def threshold(seed: int) -> float:
+        run("ensemble", "train", scores, *split, "--seed", seed, "-o", folder)
+        return float(json.loads((folder / "metrics.json").read_text())["threshold"])
+
+    # Youden's J is nearly flat from 0.35 to 0.6, so one split's best threshold is mostly chance.
+    threshold(sorted(range(SPLITS), key=threshold)[SPLITS // 2])
+    return next(line for line in fit.stdout.splitlines() if line.startswith("Settings: "))
+
+
+def ship(folder: Path, name: str) -> None:
+    shipped = ROOT / "data" / "fitted" / name
+    shipped.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(folder / "probes.json", shipped / "probes.json")
+    ensemble = json.loads((folder / "ensemble.json").read_text())
+    fingerprint = ensemble["identity"]["probes"].rpartition("#")[2]
+    ensemble["identity"]["probes"] = f"{name}#{fingerprint}"
+    (shipped / "ensemble.json").write_text(json.dumps(ensemble, indent=2) + "\n")
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--model", choices=MODELS, action="append", help="by default both")
+    options = parser.parse_args()
+    corpora = write_tables(fitting_corpora(options.data), options.work / "corpora")
+    for model in options.model or MODELS:
+        folder = options.work / model / "all"
+        print(model, train(model, list(corpora.values()), folder))
+        ship(folder, f"news-{model}")
+
+
+if __name__ == "__main__":
+    main()
