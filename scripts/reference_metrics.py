@@ -5,15 +5,15 @@ Usage: python scripts/reference_metrics.py > ensemble/fixtures/scikit-learn.json
 
 import json
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-import sklearn  # type: ignore[import-untyped]
+import sklearn
 from numpy.typing import NDArray
 from sklearn import calibration, linear_model, metrics
 
-Floats = NDArray[np.float64]
-Labels = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Labels: TypeAlias = NDArray[np.int64]
 BINS = 10
 
 
