@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{self, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -34,12 +34,18 @@ pub(crate) fn write_output<T>(
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
     fs::create_dir_all(folder).with_context(cannot_write)?;
+    // A file with no name, so that a run killed during a long fill leaves nothing behind.
+    let mut draft = tempfile::tempfile_in(folder).with_context(cannot_write)?;
+    let result = fill_and_flush(&mut draft, fill)?;
     // `make_in` keeps the user's usual permissions, where a plain temporary file is private.
     let mut file = tempfile::Builder::new()
         .suffix(".part")
         .make_in(folder, |path| fs::File::create_new(path))
         .with_context(cannot_write)?;
-    let result = fill_and_flush(&mut file, fill)?;
+    draft
+        .rewind()
+        .and_then(|()| io::copy(&mut draft, file.as_file_mut()))
+        .with_context(cannot_write)?;
     file.as_file().sync_all().with_context(cannot_write)?;
     file.persist(&target).map_err(|failed| failed.error).with_context(cannot_write)?;
     Ok(result)
