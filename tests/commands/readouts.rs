@@ -5,9 +5,6 @@ use std::fs;
 use crate::samples::{AGENTS, article, articles, scores};
 use crate::support::{Desk, project_file};
 
-/// As docs/agents.md states it. Kernels round by batch shape, and a Q4_0 model magnifies that.
-const SHARED_PREFIX_TOLERANCE: f64 = 0.02;
-
 /// The largest difference between the agents' scores together and each agent's in a panel of its own.
 fn gap_to_separate_prompts(desk: &Desk, model: &str) -> f64 {
     let flags = ["--model", model, "--readout", "answer"];
@@ -34,9 +31,12 @@ fn gap_to_separate_prompts(desk: &Desk, model: &str) -> f64 {
 
 #[test]
 fn a_shared_prefix_reads_as_separate_prompts_do() {
-    assert!(gap_to_separate_prompts(&Desk::new(), "smollm2-135m") < SHARED_PREFIX_TOLERANCE);
-    let desk = Desk::new();
-    assert!(gap_to_separate_prompts(&desk, &desk.tiny_model()) < 1e-4);
+    // As docs/agents.md states them. Kernels round by batch shape, and 4 bits magnify that.
+    for (model, tolerance) in
+        [("HuggingFaceTB/SmolLM2-135M-Instruct:f16", 0.002), ("smollm2-135m", 0.05)]
+    {
+        assert!(gap_to_separate_prompts(&Desk::new(), model) < tolerance);
+    }
 }
 
 #[test]

@@ -130,7 +130,8 @@ fn a_text_file_is_one_article_and_may_have_a_headline() {
         (&long, "", &long),
         ("", "", ""),
     ] {
-        let expected = Article { id: "1".into(), ..Article::new(title, text) };
+        let file_offsets = Some([title, text].map(|part| file.find(part).unwrap()));
+        let expected = Article { id: "1".into(), file_offsets, ..Article::new(title, text) };
         assert_eq!(read("a.txt", file).unwrap(), [expected]);
     }
     let as_text = ReadOptions { format: Some(Format::Text), ..news() };
