@@ -75,11 +75,7 @@ fn texts_past_its_limits_need_review_and_say_why() {
     assert!(found.len() == 4 && found.iter().all(|finding| finding["needs_review"] == true));
     assert!(reasons(&found[0]).contains(&"too_short"));
     assert!(found[1]["review_reasons"].to_string().contains("--model multilingual"));
-    assert!(
-        reasons(&found[2]).iter().any(|code| ["unfamiliar", "language"].contains(code)),
-        "{}",
-        found[2]
-    );
+    assert!(reasons(&found[2]).contains(&"unfamiliar"), "{}", found[2]);
     assert!(found[3]["verdict"].is_null() && found[3]["probability"].is_null());
     assert_eq!(found[3]["error"], "the text is empty");
 }

@@ -61,7 +61,8 @@ pub(super) fn limits(
         reasons.push(Reason { code: "language", message });
     }
     // Short and foreign texts are unfamiliar too, which would add nothing.
-    if reasons.is_empty() && assessment.is_some_and(|assessment| assessment.is_unfamiliar) {
+    let is_explained = is_short || !(is_covered || is_unknown);
+    if !is_explained && assessment.is_some_and(|assessment| assessment.is_unfamiliar) {
         let message =
             "the text is unlike any that the agents were fitted on; it may not be news".into();
         reasons.push(Reason { code: "unfamiliar", message });

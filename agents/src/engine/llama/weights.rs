@@ -27,6 +27,7 @@ pub(crate) enum Markup {
 impl Weights {
     pub fn load(path: &Path) -> Result<Self> {
         backend::init();
+        mention_unused_instructions();
         let failed = |reason: String| {
             Error::Engine(format!(
                 "cannot load the model {}: {reason}. If the file is damaged, delete it and fetch it again",
@@ -171,6 +172,17 @@ pub(crate) fn uses_gpu() -> bool {
     backend::init();
     // SAFETY: no arguments, and the backend is up.
     unsafe { sys::llama_supports_gpu_offload() }
+}
+
+/// llama.cpp picks its kernels when it is compiled, and `cargo install` stops at AVX2 unless told.
+fn mention_unused_instructions() {
+    #[cfg(target_arch = "x86_64")]
+    if !uses_gpu() && is_x86_feature_detected!("avx512f") && !kernels().contains("AVX512 = 1") {
+        tracing::info!(
+            "This CPU has AVX-512, which this build does not use. To use it, install again with \
+             RUSTFLAGS=\"-C target-cpu=native\"."
+        );
+    }
 }
 
 /// Names the kernels in use. Other kernels round differently, so their readings are kept apart.
