@@ -30,13 +30,16 @@ def shortcuts(data: Path, work: Path, most_rows: int) -> None:
     as_given = verdicts(head, work / "as-given.csv")
     stripped = head.groupby("label").sample(min(most_rows, len(head)) // 2, random_state=0)
     stripped["text"] = stripped["text"].str.replace(DATELINE, "", regex=True)
-    for column in ["title", "text"]:
-        # The fakes have a space where their apostrophes were, so the real ones get the same.
-        stripped[column] = stripped[column].str.replace("['’‘]", " ", regex=True)
-    variants = {
-        "as given": as_given,
-        "no dateline, no apostrophes": verdicts(stripped, work / "stripped.csv"),
-    }
+    variants = {"as given": as_given}
+    # The fakes have a space where their apostrophes were, which the cleaning repairs.
+    for name, gap in [("spaces", " "), ("nothing", "")]:
+        bare = {
+            column: stripped[column].str.replace("['’‘]", gap, regex=True)
+            for column in ["title", "text"]
+        }
+        variants[f"no dateline, {name} for apostrophes"] = verdicts(
+            stripped.assign(**bare), work / "stripped.csv"
+        )
     rows: list[dict[str, Any]] = [
         {
             "text": name,

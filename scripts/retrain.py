@@ -14,7 +14,7 @@ from product import ROOT, arguments, run
 # `agents fit` starts from the first value of each, and chooses by leaving one corpus out.
 CANDIDATES = {
     "--ridge": "2,1,4",
-    "--max-tokens": "224",
+    "--max-tokens": "224,112",
     "--headline-weight": "1,0,3",
     "--file-balance": "0,1",
 }
