@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 NEWS = ["horne", "buzzfeed", "politifact", "celebrity", "amt"]
 # More would teach Reuters house style, and take longer to read.
-ISOT_ROWS_PER_LABEL = 150
+ISOT_ROWS_PER_LABEL = 400
 # Cosine similarity of word triples above which two texts are one story.
 SAME_STORY = 0.5
 COLUMNS = ["id", "title", "text", "label"]

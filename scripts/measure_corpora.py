@@ -18,10 +18,14 @@ def label_free_auc(scores: Path, features: str) -> float:
 
 
 def main_job(data: Path, work: Path) -> None:
-    scores, head = work / "isot-head.csv", data / "isot-head"
-    run("agents", "extract", "--real", head / "True.csv", "--fake", head / "Fake.csv", "-o", scores)
-    print(run("ensemble", "train", scores, "-o", work / "isot-head").stdout)
-    features = ["agents", "cues", "both"]
+    files = ["--real", data / "isot-head" / "True.csv", "--fake", data / "isot-head" / "Fake.csv"]
+    own = work / "isot-head-probes.json"
+    run("agents", "fit", *files, "-o", own)
+    for name, flags in [("isot-head-own-probes", ["--probes", own]), ("isot-head", [])]:
+        run("agents", "extract", *files, *flags, "-o", work / f"{name}.csv")
+        trained = run("ensemble", "train", work / f"{name}.csv", "--folds", 5, "-o", work / name)
+        print(f"\n{name}\n{trained.stdout}")
+    scores, features = work / "isot-head.csv", ["agents", "cues", "both"]
     show("isot-head, label-free AUC", [{name: label_free_auc(scores, name) for name in features}])
 
 
@@ -71,7 +75,11 @@ def filipino(data: Path, work: Path) -> None:
         "accuracy": accuracy(judged),
         "ECE": calibration_error(judged),
     }
-    show(
-        f"Filipino, {len(judged)} rows",
-        [model, {"method": "cues", "AUC": label_free_auc(scores, "cues")}],
-    )
+    # The word lists were revised with the labels of the other half in view.
+    unseen = work / "filipino-cues-unseen.csv"
+    read_table(scores).iloc[1::2].to_csv(unseen, index=False)
+    cues = [
+        {"method": "cues", "AUC": label_free_auc(scores, "cues")},
+        {"method": "cues, every second row", "AUC": label_free_auc(unseen, "cues")},
+    ]
+    show(f"Filipino, {len(judged)} rows", [model, *cues])

@@ -16,7 +16,8 @@ CANDIDATES = {
     "--ridge": "2,1,4",
     "--max-tokens": "224,112",
     "--headline-weight": "1,0,3",
-    "--file-balance": "0,1",
+    # At 1, ISOT's wire copy and partisan blogs would count for too little to be told apart well.
+    "--file-balance": "0.5,0",
 }
 # The languages that paraphrase-multilingual-MiniLM-L12-v2 was trained to align with English.
 ALIGNED = (
