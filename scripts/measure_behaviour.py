@@ -78,14 +78,18 @@ def evidence(data: Path, work: Path) -> None:
         judged = verdicts(pd.DataFrame(edited), work / "deleted.csv")
         judged["score"] = [row[row["agent"]] for _, row in judged.iterrows()]
         scores = judged.pivot(index=["id", "agent"], columns="deleted", values="score").dropna()
-        wins = scores["top"] < scores["random"]
-        articles = len(wins.groupby("id"))
+        margins = scores["random"] - scores["top"]
+        highest = [
+            (article, max(finding["scores"], key=finding["scores"].get))
+            for article, finding in zip(fakes["id"], findings, strict=True)
+        ]
         rows.append(
             {
                 "fakes of": name,
-                "flagged": articles,
-                "all agents": wins.mean(),
-                **wins.groupby("agent").mean(),
+                "flagged": len(margins.groupby("id")),
+                "any one agent": (margins > 0).mean(),
+                "the highest agent": (margins[margins.index.isin(highest)] > 0).mean(),
+                "the agents' mean": (margins.groupby("id").mean() > 0).mean(),
             }
         )
     show("Deleting the top sentence lowers the score more than deleting a random one", rows)

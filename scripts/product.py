@@ -5,10 +5,8 @@ import json
 import os
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import pandas as pd
@@ -16,6 +14,16 @@ import pandas as pd
 ROOT = Path(__file__).resolve().parent.parent
 BINARIES = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
 AGENTS = ["style", "sentiment", "vocabulary", "coherence"]
+
+# A child's peak memory starts at its parent's, so a small process of its own starts the command.
+METER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print("\\nusage", time.perf_counter() - started, peak, file=sys.stderr)
+sys.exit(status)
+"""
 
 Finding = dict[str, Any]
 
@@ -48,18 +56,14 @@ def run(program: str | Path, *words: object, cache: Path | None = None) -> Run:
     """Exit 1, some rows not scored, is let through. `program` counts from the release build."""
     command = [str(BINARIES / program), *map(str, words)]
     environment = os.environ | ({"NEWSJURY_CACHE": str(cache)} if cache else {})
-    with TemporaryFile("w+") as stdout, TemporaryFile("w+") as stderr:
-        started = time.perf_counter()
-        child = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=environment)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-        child.returncode = os.waitstatus_to_exitcode(status)
-        stdout.seek(0)
-        stderr.seek(0)
-        done = Run(stdout.read(), stderr.read(), seconds, usage.ru_maxrss / 1024)
-    if child.returncode not in (0, 1) or "Traceback" in done.stderr:
-        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
-    return done
+    child = subprocess.run(
+        [sys.executable, "-c", METER, *command], capture_output=True, text=True, env=environment
+    )
+    if child.returncode not in (0, 1) or "Traceback" in child.stderr:
+        sys.exit(f"{' '.join(command)} failed:\n{child.stderr}")
+    stderr, _, usage = child.stderr.rpartition("\nusage ")
+    seconds, kilobytes = map(float, usage.split())
+    return Run(child.stdout, stderr, seconds, kilobytes / 1024)
 
 
 def check(table: pd.DataFrame, path: Path, *flags: object) -> list[Finding]:

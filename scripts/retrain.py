@@ -31,7 +31,9 @@ MODELS = {
         "--question-weight": "0.5,0,1",
         "--languages": "en",
     },
-    "multilingual": {"--layers": "8,6,10,12,8+12", "--languages": ALIGNED},
+    # English corpora would choose layer 6, but only the upper layers are alike across languages.
+    # Those languages take more tokens to a word, which English cannot tell either.
+    "multilingual": {"--layers": "10,12,10+12", "--max-tokens": "224", "--languages": ALIGNED},
 }
 # Of this many splits, the one with the median threshold is kept.
 SPLITS = 9
