@@ -62,6 +62,7 @@ fn plan(
         agents: file.agents.iter().map(|agent| agent.name.clone()).collect(),
         scripts: file.agents.iter().map(|agent| script(file, agent)).collect(),
         max_tokens,
+        with_statistics: false,
     };
     Ok((Editor::new(&file.shortcuts, max_tokens)?, request))
 }

@@ -79,7 +79,7 @@ fn what_cannot_be_fitted_is_refused_with_the_cause() {
     desk.write("contrast.jsonl", r#"{"story": 1, "dimension": "colour", "text": "x"}"#);
     for (flags, cause) in [
         (&["--limit", "6"][..], "at least 10 of each label"),
-        (&["--layers", "9"], "layers 1 to 5, not 9"),
+        (&["--layers", "9"], "layers 1 to 6, not 9"),
         (&["--ridge", "NaN"], "the ridge must be"),
         (&["--leave-one-file-out"], "two files"),
         (&["--group", "label", "--contrast-weight", "0"], "both labels"),

@@ -40,9 +40,11 @@ impl Model {
         Self::fetch_with(spec, &Store::beside_hub_cache()?, None)
     }
 
-    /// The preset to use when none is named: `qwen2.5-7b` in a `cuda` build, else `smollm2-360m`.
+    /// The preset to use when none is named: `qwen2.5-7b` in a `cuda` build that has a GPU to use,
+    /// else `smollm2-360m`.
     pub fn default_name() -> &'static str {
-        if cfg!(feature = "cuda") { "qwen2.5-7b" } else { "smollm2-360m" }
+        let has_cuda = cfg!(feature = "cuda") && crate::engine::llama::uses_gpu();
+        if has_cuda { "qwen2.5-7b" } else { "smollm2-360m" }
     }
 
     /// The GGUF file to load: the first part of a split one.

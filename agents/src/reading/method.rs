@@ -6,12 +6,13 @@ use half::f16;
 use serde::Serialize;
 
 use super::{Outcome, Read, Reading, states};
-use crate::engine::llama::{Capacity, MAX_GENERATED_TOKENS, Markup, Weights};
-use crate::engine::{Engine, Forked, Token};
+use crate::engine::llama::{Capacity, Markup, Task, Weights};
+use crate::engine::{Engine, Forked, Generation, States, Token};
 use crate::error::{Error, Result, Unscored};
 use crate::passage::Passage;
 use crate::prompt::{Excerpt, Frames, Script};
 
+const MAX_GENERATED_TOKENS: usize = 24;
 const SCORE_GRAMMAR: &str =
     r#"root ::= "{\"score\": " ("0" ("." [0-9] [0-9]?)? | "1" (".0" "0"?)?) "}""#;
 
@@ -33,6 +34,9 @@ pub(crate) struct Request {
     pub agents: Vec<String>,
     pub scripts: Vec<Script>,
     pub max_tokens: usize,
+    /// Adds one last reading to those of [`Method::States`]. Over the excerpt's tokens: the mean
+    /// log-likelihood, the mean log rank, the mean entropy, and the curvature.
+    pub with_statistics: bool,
 }
 
 /// A request made ready for one model.
@@ -45,16 +49,27 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(weights: Arc<Weights>, request: &Request) -> Result<Self> {
+    /// `is_packed` makes room for several passages in a batch.
+    pub fn new(weights: Arc<Weights>, request: &Request, is_packed: bool) -> Result<Self> {
         let refuse = |message: String| Err(Error::Engine(message));
         let deepest = weights.deepest_readable_layer();
-        match &request.method {
+        let task = match &request.method {
+            Method::States(_) if request.with_statistics && weights.is_encoder() => {
+                return refuse(
+                    "an encoder does not predict the next token, so it has no token statistics; \
+                     choose a model that writes, such as smollm2-360m"
+                        .into(),
+                );
+            }
             Method::States(layers) => {
                 if let Some(layer) = layers.iter().find(|layer| !(1..=deepest).contains(layer)) {
                     return refuse(format!(
                         "this model can be read at layers 1 to {deepest}, not {layer}"
                     ));
                 }
+                // A decoder computes its last layer only for the tokens that are outputs.
+                let reads_last = !weights.is_encoder() && layers.contains(&deepest);
+                if request.with_statistics || reads_last { Task::AllOutputs } else { Task::States }
             }
             _ if weights.is_encoder() => {
                 return refuse(
@@ -62,8 +77,8 @@ impl Prepared {
                         .into(),
                 );
             }
-            _ => {}
-        }
+            _ => Task::Answers,
+        };
         let frames = Frames::new(&weights, &request.scripts)?;
         let around = frames.longest_head() + frames.forked_tail() + MAX_GENERATED_TOKENS;
         let max_tokens = request.max_tokens.min(weights.context_length().saturating_sub(around));
@@ -75,7 +90,6 @@ impl Prepared {
         }
         let branches =
             if matches!(request.method, Method::Written) { 1 } else { frames.branches.len() };
-        let reads_states = matches!(request.method, Method::States(_));
         // SentencePiece puts a space token first.
         let digits: Vec<Token> = (0..10)
             .filter_map(|digit| weights.tokenize(&digit.to_string(), Markup::Text).pop())
@@ -83,7 +97,10 @@ impl Prepared {
         if matches!(request.method, Method::Digits) && digits.len() < 10 {
             return refuse("the model has no tokens for the digits".into());
         }
-        let capacity = Capacity { tokens: around + max_tokens, branches, reads_states };
+        let mut capacity = Capacity::new(task, around + max_tokens, branches);
+        if is_packed {
+            capacity = capacity.packed(&weights, frames.longest_head());
+        }
         Ok(Self { weights, frames, capacity, max_tokens, digits })
     }
 
@@ -101,59 +118,115 @@ impl Prepared {
         }
     }
 
+    /// One outcome per passage, of which there are at most `capacity.trunks`.
     pub fn read(
         &self,
         engine: &mut dyn Engine,
         request: &Request,
-        passage: &Passage,
-    ) -> Result<Outcome> {
+        passages: &[&Passage],
+    ) -> Result<Vec<Outcome>> {
+        let texts: Vec<_> = passages.iter().map(|passage| self.text(passage)).collect();
+        let readable: Vec<&Text> = texts.iter().flatten().collect();
+        let trunk = |text: &&Text| [&text.excerpt.tokens[..], &self.frames.shared_tail].concat();
+        let trunks: Vec<_> = readable.iter().map(trunk).collect();
+        let forked = Forked {
+            fixed: &self.frames.heads[0],
+            trunks: &trunks,
+            branches: &self.frames.branches,
+        };
+        let outcomes: Vec<Outcome> = match &request.method {
+            Method::States(layers) => {
+                let states = engine.states(&forked, layers, request.with_statistics)?;
+                let pool = |(text, states): (&&Text, _)| Ok(self.pool(request, text, states));
+                readable.iter().zip(states).map(pool).collect()
+            }
+            Method::Digits => {
+                let answers = engine.answers(&forked, &self.digits)?;
+                readable.iter().zip(answers).map(|(text, row)| Ok(text.read_as(row))).collect()
+            }
+            Method::Written => {
+                let written = readable.iter().map(|text| self.write(engine, request, text));
+                written.collect::<Result<_>>()?
+            }
+        };
+        let mut outcomes = outcomes.into_iter();
+        let finish = |text: &Option<Text>| {
+            let (text, outcome) = text
+                .as_ref()
+                .and_then(|text| Some((text, outcomes.next()?)))
+                .ok_or(Unscored::NoWords)?;
+            let read =
+                Read { computed_tokens: self.work(&request.method, &text.excerpt), ..outcome? };
+            let is_finite =
+                read.readings.iter().flat_map(|reading| &reading.values).all(|x| x.is_finite());
+            if is_finite { Ok(read) } else { Err(Unscored::NotFinite) }
+        };
+        Ok(texts.iter().map(finish).collect())
+    }
+
+    /// `None` if no token of the body is left.
+    fn text(&self, passage: &Passage) -> Option<Text> {
         let excerpt = self.excerpt(passage);
         let has_headline = passage.sentences.first().is_some_and(|first| first.is_headline);
         let headline_tokens = if has_headline { excerpt.sentence_lengths[0] } else { 0 };
-        if excerpt.tokens.len() == headline_tokens {
-            return Ok(Err(Unscored::NoWords));
-        }
-        let trunk = [excerpt.tokens.as_slice(), &self.frames.shared_tail].concat();
-        let forked =
-            Forked { fixed: &self.frames.heads[0], trunk: &trunk, branches: &self.frames.branches };
-        let reading_of = |values: Vec<f32>| Reading {
+        (excerpt.tokens.len() > headline_tokens).then_some(Text {
+            excerpt,
+            has_headline,
             headline_tokens,
-            body_tokens: excerpt.tokens.len() - headline_tokens,
-            is_cut: excerpt.is_cut,
-            values: values.into_iter().map(f16::from_f32).collect(),
-        };
-        let mut read =
-            Read { computed_tokens: self.work(&request.method, &excerpt), ..Read::default() };
-        match &request.method {
-            Method::States(layers) => {
-                for layer in engine.states(&forked, layers)? {
-                    let sentences = states::by_sentence(&layer, &excerpt);
-                    read.readings.push(reading_of(states::pooled(
-                        &layer,
-                        &sentences,
-                        has_headline,
-                    )));
-                    read.sentences.push(sentences);
-                }
-            }
-            Method::Digits => {
-                read.readings.push(reading_of(engine.answers(&forked, &self.digits)?))
-            }
-            Method::Written => {
-                let mut hundredths = Vec::new();
-                for (agent, name) in request.agents.iter().enumerate() {
-                    let prompt = self.frames.prompt(agent, &excerpt.tokens);
-                    match written_score(&engine.generate(&prompt, SCORE_GRAMMAR, '}')?) {
-                        Some(score) => hundredths.push((score * 100.0).round() as f32),
-                        None => return Ok(Err(Unscored::OffList(name.clone()))),
-                    }
-                }
-                read.readings.push(reading_of(hundredths));
+        })
+    }
+
+    fn pool(&self, request: &Request, text: &Text, states: States) -> Read {
+        let mut read = Read::default();
+        for layer in &states.layers {
+            let sentences = states::by_sentence(layer, &text.excerpt);
+            read.readings.push(text.reading(states::pooled(layer, &sentences, text.has_headline)));
+            read.sentences.push(sentences);
+        }
+        if request.with_statistics {
+            let count = states.predictions.len() - self.frames.shared_tail.len();
+            read.readings.push(text.reading(states::statistics(&states.predictions[..count])));
+        }
+        read
+    }
+
+    fn write(&self, engine: &mut dyn Engine, request: &Request, text: &Text) -> Result<Outcome> {
+        let mut hundredths = Vec::new();
+        for (agent, name) in request.agents.iter().enumerate() {
+            let reply = engine.generate(&Generation {
+                fixed: &[],
+                rest: &self.frames.prompt(agent, &text.excerpt.tokens),
+                grammar: SCORE_GRAMMAR,
+                max_tokens: MAX_GENERATED_TOKENS,
+            })?;
+            match written_score(&reply.text) {
+                Some(score) => hundredths.push((score * 100.0).round() as f32),
+                None => return Ok(Err(Unscored::OffList(name.clone()))),
             }
         }
-        let is_finite =
-            read.readings.iter().flat_map(|reading| &reading.values).all(|x| x.is_finite());
-        Ok(if is_finite { Ok(read) } else { Err(Unscored::NotFinite) })
+        Ok(Ok(text.read_as(hundredths)))
+    }
+}
+
+/// An excerpt that has a body.
+struct Text {
+    excerpt: Excerpt,
+    has_headline: bool,
+    headline_tokens: usize,
+}
+
+impl Text {
+    fn reading(&self, values: Vec<f32>) -> Reading {
+        Reading {
+            headline_tokens: self.headline_tokens,
+            body_tokens: self.excerpt.tokens.len() - self.headline_tokens,
+            is_cut: self.excerpt.is_cut,
+            values: values.into_iter().map(f16::from_f32).collect(),
+        }
+    }
+
+    fn read_as(&self, values: Vec<f32>) -> Read {
+        Read { readings: vec![self.reading(values)], ..Read::default() }
     }
 }
 

@@ -3,6 +3,8 @@
 mod cache;
 mod method;
 mod states;
+#[cfg(test)]
+mod tests;
 mod workers;
 
 use std::num::NonZero;
@@ -11,11 +13,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use half::f16;
+use serde_json::json;
 
 use self::cache::{Cache, Key};
 pub(crate) use self::method::{Method, Prepared, Request};
 pub(crate) use self::states::SentenceStates;
-use self::workers::Workers;
+pub(crate) use self::workers::Workers;
 use crate::engine::llama::{self, Weights};
 use crate::error::{Error, Result, Unscored};
 use crate::models::Model;
@@ -33,7 +36,7 @@ pub(crate) struct Reading {
     pub values: Vec<f16>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Read {
     pub readings: Vec<Reading>,
     /// Per layer, then per sentence. Empty for a cached reading.
@@ -75,12 +78,24 @@ pub(crate) struct Reader {
     cache: Cache,
     /// One hash of all but the passage for each reading of the request.
     key_starts: Vec<blake3::Hasher>,
+    /// Whether several passages share a batch. That pays on a GPU alone.
+    is_packed: bool,
     prepared: Option<Arc<Prepared>>,
     workers: Workers,
 }
 
 impl Reader {
     pub fn new(model: &Model, request: Request, resources: &Resources) -> Result<Self> {
+        let is_packed = llama::uses_gpu() && !matches!(request.method, Method::Written);
+        Self::with_packing(model, request, resources, is_packed)
+    }
+
+    fn with_packing(
+        model: &Model,
+        request: Request,
+        resources: &Resources,
+        is_packed: bool,
+    ) -> Result<Self> {
         if !TOKEN_BUDGETS.contains(&request.max_tokens) {
             return Err(Error::Engine(format!(
                 "the text budget is {} to {} tokens, not {}",
@@ -89,17 +104,18 @@ impl Reader {
                 request.max_tokens
             )));
         }
-        // A layer's states do not depend on which others are read, so each has its own key.
+        // A layer's states do not depend on what else is read, so each has its own key.
         let methods = match &request.method {
             Method::States(layers) => {
-                layers.iter().map(|&layer| Method::States(vec![layer])).collect()
+                let layers = layers.iter().map(|&layer| json!(Method::States(vec![layer])));
+                layers.chain(request.with_statistics.then(|| json!("statistics"))).collect()
             }
-            other => vec![other.clone()],
+            other => vec![json!(other)],
         };
-        let key_start = |method: Method| {
+        let kernels = llama::kernels().to_owned() + if is_packed { " packed" } else { "" };
+        let key_start = |method: serde_json::Value| {
             let (scripts, budget) = (&request.scripts, request.max_tokens);
-            let parts =
-                serde_json::json!([model.fingerprint(), llama::kernels(), method, scripts, budget]);
+            let parts = json!([model.fingerprint(), kernels, method, scripts, budget]);
             let mut hasher = blake3::Hasher::new();
             hasher.update(parts.to_string().as_bytes());
             hasher
@@ -109,6 +125,7 @@ impl Reader {
             key_starts: methods.into_iter().map(key_start).collect(),
             request,
             cache: Cache::open(&resources.cache)?,
+            is_packed,
             prepared: None,
             workers: Workers::new(resources.threads.get()),
         })
@@ -118,7 +135,8 @@ impl Reader {
         let prepared = match self.prepared.take() {
             Some(prepared) => prepared,
             None => {
-                Arc::new(Prepared::new(Arc::new(Weights::load(self.model.path())?), &self.request)?)
+                let weights = Arc::new(Weights::load(self.model.path())?);
+                Arc::new(Prepared::new(weights, &self.request, self.is_packed)?)
             }
         };
         Ok(Arc::clone(self.prepared.insert(prepared)))
@@ -126,7 +144,7 @@ impl Reader {
 
     fn keys(&self, passage: &Passage) -> Vec<Key> {
         let pieces: Vec<String> = passage.pieces().collect();
-        let text = serde_json::json!([pieces, passage.is_cut]).to_string();
+        let text = json!([pieces, passage.is_cut]).to_string();
         let key = |start: &blake3::Hasher| start.clone().update(text.as_bytes()).finalize().into();
         self.key_starts.iter().map(key).collect()
     }
@@ -161,20 +179,39 @@ impl Reader {
         }
         let prepared = self.prepared()?;
         let (cache, request) = (&self.cache, &self.request);
-        let fresh = self.workers.map(&prepared, &unread, |engine, (passage, keys)| {
-            // A repeat earlier in this batch, or another run, may have stored it by now.
-            let outcome = match cached(cache, keys)? {
-                Some(outcome) => outcome,
-                None => {
-                    let outcome = prepared.read(engine, request, passage)?;
-                    outcome.iter().try_for_each(|read| cache.put(keys, &read.readings))?;
-                    outcome
+        let packs: Vec<_> = unread.chunks(prepared.capacity.trunks).collect();
+        let fresh =
+            self.workers.map(&prepared.weights, prepared.capacity, &packs, |engine, pack| {
+                // A repeat in an earlier pack, or another run, may have stored some by now.
+                let stored = pack.iter().map(|(_, keys)| cached(cache, keys));
+                let mut outcomes = stored.collect::<Result<Vec<_>>>()?;
+                // A repeat within the pack is read once, or the two would round differently.
+                let first =
+                    |at: usize| (0..at).find(|&other| pack[other].1 == pack[at].1).unwrap_or(at);
+                let new: Vec<_> = (0..pack.len())
+                    .filter(|&at| outcomes[at].is_none() && first(at) == at)
+                    .collect();
+                if !new.is_empty() {
+                    let passages: Vec<_> = new.iter().map(|&at| pack[at].0).collect();
+                    for (&at, outcome) in new.iter().zip(prepared.read(engine, request, &passages)?)
+                    {
+                        outcome
+                            .iter()
+                            .try_for_each(|read| cache.put(&pack[at].1, &read.readings))?;
+                        outcomes[at] = Some(outcome);
+                    }
                 }
-            };
-            progress(true);
-            Ok(outcome)
-        })?;
-        let mut fresh = fresh.into_iter();
+                for at in 0..pack.len() {
+                    if first(at) < at {
+                        let outcome = outcomes[first(at)].clone();
+                        outcomes[at] =
+                            outcome.map(|it| it.map(|read| Read { computed_tokens: 0, ..read }));
+                    }
+                    progress(true);
+                }
+                Ok(outcomes)
+            })?;
+        let mut fresh = fresh.into_iter().flatten().flatten();
         Ok(outcomes.into_iter().filter_map(|outcome| outcome.or_else(|| fresh.next())).collect())
     }
 }

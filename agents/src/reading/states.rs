@@ -1,9 +1,10 @@
-//! Pools token states into a reading. Every token's state would take 44 GB for ISOT.
+//! Pools what is known of each token into a reading. Every token's state would take 44 GB for ISOT.
 
-use crate::engine::LayerStates;
+use crate::engine::{LayerStates, Prediction};
 use crate::prompt::Excerpt;
 
 /// The sum of the normalised states of one sentence's tokens, in one layer.
+#[derive(Clone)]
 pub(crate) struct SentenceStates {
     pub tokens: usize,
     pub sum: Vec<f32>,
@@ -43,4 +44,18 @@ pub(super) fn pooled(
     };
     let ends = states.branch_ends.chunks(states.width).flat_map(normalised);
     mean(headline).into_iter().chain(mean(body)).chain(ends).collect()
+}
+
+/// The means of log p, of the rank's logarithm and of the entropy, and the curvature of
+/// Fast-DetectGPT (Bao et al. 2024): (Σ log p − Σ mean) / sqrt(Σ variance).
+pub(super) fn statistics(predictions: &[Prediction]) -> Vec<f32> {
+    let sum = |part: fn(&Prediction) -> f32| predictions.iter().map(part).sum::<f32>();
+    let (likelihood, expected) = (sum(|token| token.log_probability), sum(|token| token.mean));
+    let count = predictions.len() as f32;
+    vec![
+        likelihood / count,
+        sum(|token| (token.rank as f32).ln()) / count,
+        -expected / count,
+        (likelihood - expected) / sum(|token| token.variance).sqrt(),
+    ]
 }

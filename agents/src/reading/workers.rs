@@ -1,20 +1,22 @@
 //! Spreads articles over the cores.
 //!
 //! Threads that share one article wait for each other after every operation, so on a CPU each takes
-//! an article of its own. The weights are shared.
+//! an article of its own. The weights are shared. A GPU has one session.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Prepared;
 use crate::engine::Engine;
-use crate::engine::llama::{self, Session};
+use crate::engine::llama::{self, Capacity, Session, Weights};
 use crate::error::Result;
 
 /// Each session has its own KV cache and buffers; beyond this, cores join a session instead.
 const MAX_SESSIONS: usize = 8;
+/// The same goes beyond this much memory for the sessions' logits.
+const LOGIT_BYTES: usize = 2 << 30;
 
-pub(super) struct Workers {
+/// Serves one model and one capacity.
+pub(crate) struct Workers {
     threads: usize,
     sessions: Vec<Session>,
 }
@@ -27,14 +29,15 @@ impl Workers {
     /// The results are in the order of `jobs`. The first error stops the rest.
     pub fn map<Job: Sync, Done: Send>(
         &mut self,
-        prepared: &Prepared,
+        weights: &Arc<Weights>,
+        capacity: Capacity,
         jobs: &[Job],
         work: impl Fn(&mut dyn Engine, &Job) -> Result<Done> + Sync,
     ) -> Result<Vec<Done>> {
         let most = if llama::uses_gpu() { 1 } else { self.threads.min(MAX_SESSIONS) };
-        let count = jobs.len().clamp(1, most);
+        let count = jobs.len().min(most).min(LOGIT_BYTES / capacity.logit_bytes(weights)).max(1);
         while self.sessions.len() < count {
-            self.sessions.push(Session::new(Arc::clone(&prepared.weights), prepared.capacity)?);
+            self.sessions.push(Session::new(Arc::clone(weights), capacity)?);
         }
         let next = AtomicUsize::new(0);
         let drain = |session: &mut Session| {

@@ -25,9 +25,13 @@ pub(crate) fn init() {
 }
 
 /// What llama.cpp has complained of on this thread since the last time this was asked.
-pub(crate) fn last_error() -> String {
+pub(super) fn complaints() -> Option<String> {
     let lines = Vec::from(ERRORS.take());
-    if lines.is_empty() { "llama.cpp gave no reason".to_owned() } else { lines.join("; ") }
+    (!lines.is_empty()).then(|| lines.join("; "))
+}
+
+pub(crate) fn last_error() -> String {
+    complaints().unwrap_or_else(|| "llama.cpp gave no reason".to_owned())
 }
 
 unsafe extern "C" fn keep_errors(level: sys::ggml_log_level, text: *const c_char, _: *mut c_void) {

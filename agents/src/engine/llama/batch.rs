@@ -1,4 +1,4 @@
-//! The tokens of one call to llama.cpp, each with its position and its sequences.
+//! Tokens for llama.cpp to read, each with its position and its sequences.
 
 use std::ops::Range;
 
@@ -31,22 +31,27 @@ impl Batch {
         self.wants_logits[index] = 1;
     }
 
+    pub fn wants_logits(&self, index: usize) -> bool {
+        self.wants_logits[index] == 1
+    }
+
     /// The pointers in the `llama_batch` hold only during `call`.
-    pub fn lend<T>(&mut self, call: impl FnOnce(sys::llama_batch) -> T) -> T {
-        let sequence_count = self.sequences.iter().map(|range| range.end).max().unwrap_or(0);
+    pub fn lend<T>(&mut self, part: Range<usize>, call: impl FnOnce(sys::llama_batch) -> T) -> T {
+        let sequences = &self.sequences[part.clone()];
+        let sequence_count = sequences.iter().map(|range| range.end).max().unwrap_or(0);
         let mut ids: Vec<i32> = (0..sequence_count as i32).collect();
         let first_id = ids.as_mut_ptr();
         let mut starts: Vec<_> =
-            self.sequences.iter().map(|range| first_id.wrapping_add(range.start)).collect();
-        let mut counts: Vec<_> = self.sequences.iter().map(|range| range.len() as i32).collect();
+            sequences.iter().map(|range| first_id.wrapping_add(range.start)).collect();
+        let mut counts: Vec<_> = sequences.iter().map(|range| range.len() as i32).collect();
         call(sys::llama_batch {
-            n_tokens: self.tokens.len() as i32,
-            token: self.tokens.as_mut_ptr(),
+            n_tokens: part.len() as i32,
+            token: self.tokens[part.clone()].as_mut_ptr(),
             embd: std::ptr::null_mut(),
-            pos: self.positions.as_mut_ptr(),
+            pos: self.positions[part.clone()].as_mut_ptr(),
             n_seq_id: counts.as_mut_ptr(),
             seq_id: starts.as_mut_ptr(),
-            logits: self.wants_logits.as_mut_ptr(),
+            logits: self.wants_logits[part].as_mut_ptr(),
         })
     }
 }

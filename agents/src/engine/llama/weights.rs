@@ -7,6 +7,7 @@ use std::ptr::NonNull;
 use llama_cpp_sys_2 as sys;
 
 use super::backend;
+use super::device::{self, Placement};
 use crate::engine::Token;
 use crate::error::{Error, Result};
 
@@ -27,7 +28,8 @@ pub(crate) enum Markup {
 impl Weights {
     pub fn load(path: &Path) -> Result<Self> {
         backend::init();
-        mention_unused_instructions();
+        let placement = device::placement()?;
+        device::announce(placement);
         let failed = |reason: String| {
             Error::Engine(format!(
                 "cannot load the model {}: {reason}. If the file is damaged, delete it and fetch it again",
@@ -36,13 +38,23 @@ impl Weights {
         };
         let c_path = CString::new(path.as_os_str().as_encoded_bytes())
             .map_err(|error| failed(error.to_string()))?;
-        // SAFETY: the path outlives the call, and a failure comes back as null.
+        let mut no_devices = [std::ptr::null_mut()];
+        // SAFETY: the path and the list outlive the call, and a failure comes back as null.
         let model = unsafe {
             let mut params = sys::llama_model_default_params();
-            params.n_gpu_layers = if uses_gpu() { -1 } else { 0 };
+            match placement {
+                Placement::Gpu(layers) => params.n_gpu_layers = layers.map_or(-1, i32::from),
+                // Even with no layer on it, a GPU that is listed would be sent large batches.
+                Placement::Cpu => {
+                    (params.n_gpu_layers, params.devices) = (0, no_devices.as_mut_ptr())
+                }
+            }
             sys::llama_model_load_from_file(c_path.as_ptr(), params)
         };
-        NonNull::new(model).map(Self).ok_or_else(|| failed(backend::last_error()))
+        NonNull::new(model).map(Self).ok_or_else(|| {
+            let reason = backend::last_error();
+            device::out_of_memory(&reason).unwrap_or_else(|| failed(reason))
+        })
     }
 
     pub(super) fn raw(&self) -> *mut sys::llama_model {
@@ -62,9 +74,9 @@ impl Weights {
         unsafe { sys::llama_model_n_layer(self.raw()) as usize }
     }
 
-    /// The deepest layer with a state for every token: a decoder's last computes only its outputs.
+    /// An encoder's layers are read halfway through, so its final output counts as one more.
     pub fn deepest_readable_layer(&self) -> usize {
-        self.layer_count().saturating_sub(usize::from(!self.is_encoder()))
+        self.layer_count() + usize::from(self.is_encoder())
     }
 
     pub fn context_length(&self) -> usize {
@@ -74,6 +86,11 @@ impl Weights {
     /// An encoder sees the whole text at once: it has no KV cache, and cannot answer.
     pub fn is_encoder(&self) -> bool {
         self.metadata(c"general.architecture") == "bert"
+    }
+
+    pub(super) fn has_experts(&self) -> bool {
+        let key = CString::new(self.metadata(c"general.architecture") + ".expert_count");
+        key.is_ok_and(|key| self.metadata(&key).parse::<u32>().is_ok_and(|count| count > 0))
     }
 
     fn metadata(&self, key: &CStr) -> String {
@@ -104,6 +121,10 @@ impl Weights {
         let tokens =
             unsafe { [sys::llama_vocab_bos(vocabulary), sys::llama_vocab_eos(vocabulary)] };
         tokens.map(|token| self.spell(&[token]))
+    }
+
+    pub(super) fn ends_generation(&self, token: Token) -> bool {
+        unsafe { sys::llama_vocab_is_eog(self.vocabulary(), token) }
     }
 
     /// The tokens that the model expects before and after any text.
@@ -166,32 +187,4 @@ fn fill_buffer<T: Clone + Default>(guess: usize, fill: impl Fn(&mut [T]) -> i32)
     }
     buffer.truncate(count.max(0) as usize);
     buffer
-}
-
-pub(crate) fn uses_gpu() -> bool {
-    backend::init();
-    // SAFETY: no arguments, and the backend is up.
-    unsafe { sys::llama_supports_gpu_offload() }
-}
-
-/// llama.cpp picks its kernels when it is compiled, and `cargo install` stops at AVX2 unless told.
-fn mention_unused_instructions() {
-    #[cfg(target_arch = "x86_64")]
-    if !uses_gpu() && is_x86_feature_detected!("avx512f") && !kernels().contains("AVX512 = 1") {
-        tracing::info!(
-            "This CPU has AVX-512, which this build does not use. To use it, install again with \
-             RUSTFLAGS=\"-C target-cpu=native\"."
-        );
-    }
-}
-
-/// Names the kernels in use. Other kernels round differently, so their readings are kept apart.
-pub(crate) fn kernels() -> &'static str {
-    static KERNELS: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
-        let device = if uses_gpu() { "gpu" } else { "cpu" };
-        // SAFETY: llama.cpp's static string is copied before any other call can change it.
-        let features = unsafe { CStr::from_ptr(sys::llama_print_system_info()) }.to_string_lossy();
-        format!("llama-cpp-sys-2 0.1.161, {device}, {}", features.trim())
-    });
-    &KERNELS
 }
