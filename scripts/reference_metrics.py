@@ -39,9 +39,62 @@ def metrics_case(truth: Labels, probabilities: Floats, threshold: float) -> dict
         "macro_f1": metrics.f1_score(truth, verdicts, average="macro"),
         "auc": metrics.roc_auc_score(truth, probabilities),
         "ece": calibration_error(truth, probabilities),
+        "detection_at_1_percent": roc_y[roc_x <= 0.01].max(),
+        "detection_at_5_percent": roc_y[roc_x <= 0.05].max(),
         "confusion": metrics.confusion_matrix(truth, verdicts).ravel().tolist(),
         "roc_x": roc_x.tolist(),
         "roc_y": roc_y.tolist(),
+    }
+
+
+def choices_case(truth: Labels, probabilities: Floats) -> dict[str, Any]:
+    """More than two labels, of which some may be in no row or no verdict."""
+    verdicts, labels = probabilities.argmax(axis=1), range(probabilities.shape[1])
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+        truth, verdicts, average="macro", zero_division=0
+    )
+    each = metrics.precision_recall_fscore_support(
+        truth, verdicts, labels=labels, zero_division=np.nan
+    )
+    aucs = [
+        metrics.roc_auc_score(truth == label, probabilities[:, label]) if label in truth else np.nan
+        for label in labels
+    ]
+    return {
+        "truth": truth.tolist(),
+        "probabilities": probabilities.tolist(),
+        "accuracy": metrics.accuracy_score(truth, verdicts),
+        "precision": precision,
+        "recall": recall,
+        "f1": f1,
+        "macro_f1": f1,
+        "auc": np.nanmean(aucs),
+        "ece": calibration_error((truth == verdicts).astype(int), probabilities.max(axis=1)),
+        "detection_at_1_percent": None,
+        "detection_at_5_percent": None,
+        "confusion": metrics.confusion_matrix(truth, verdicts, labels=labels).tolist(),
+        "per_label": [
+            {
+                name: None if math.isnan(value) else float(value)
+                for name, value in zip(("precision", "recall", "f1", "rows", "auc"), row, strict=True)
+            }
+            for row in zip(*each, aucs, strict=True)
+        ],
+    }
+
+
+def softmax_regression_case(random: np.random.Generator) -> dict[str, Any]:
+    """Our penalty covers the intercepts too, so here they are the slopes of a column of ones."""
+    truth = random.integers(0, 4, 40)
+    values = (random.normal(size=(40, 3)) + 1.5 * np.eye(4, 3)[truth]).round(2)
+    weights = random.choice([0.5, 1.0, 3.0], 40)
+    model = linear_model.LogisticRegression(fit_intercept=False, tol=1e-12)
+    model.fit(np.column_stack([values, np.ones(40)]), truth, sample_weight=weights)
+    return {
+        "values": values.ravel().tolist(),
+        "truth": truth.tolist(),
+        "weights": weights.tolist(),
+        "coefficients": model.coef_.ravel().tolist(),
     }
 
 
@@ -67,6 +120,12 @@ def main() -> None:
         logits = gap * (truth - 0.5) + random.normal(size=len(truth))
         return truth, (1 / (1 + np.exp(-logits))).round(decimals)
 
+    def draw_choices(sizes: list[int], leanings: list[int], decimals: int) -> tuple[Labels, Floats]:
+        truth = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
+        noise = random.normal(size=(len(truth), len(sizes)))
+        odds = np.exp(1.5 * np.eye(len(sizes))[truth] + leanings + noise)
+        return truth, (odds / odds.sum(axis=1, keepdims=True)).round(decimals)
+
     cases = {
         "noisy": metrics_case(*draw(25, 25, 1.5, 4), 0.45),
         "ties_on_bin_edges": metrics_case(*draw(20, 40, 2, 1), 0.5),
@@ -79,7 +138,15 @@ def main() -> None:
         "scikit-learn": sklearn.__version__,
         "metrics": cases,
         "regression": regression_case(random),
+        "choices": {
+            "balanced": choices_case(*draw_choices([10] * 4, [0] * 4, 4)),
+            "ties": choices_case(*draw_choices([20, 10, 5], [0] * 3, 1)),
+            "never_chosen": choices_case(*draw_choices([15, 15, 3], [0, 0, -6], 4)),
+            "absent": choices_case(*draw_choices([12, 12, 6, 0, 0], [0, 0, 0, 1, -9], 3)),
+        },
+        "softmax_regression": softmax_regression_case(random),
     }
+    cases["many_negatives"] = metrics_case(*draw(40, 200, 2.5, 2), 0.8)
     print(json.dumps(reference))
 
 

@@ -8,18 +8,23 @@ use newsjury_ensemble::{Ensemble, Scores};
 
 use super::folder::fitted_texts;
 use super::options::{Input, LabelFree};
+use super::verdicts::{write_run, write_table};
 use crate::Outcome;
-use crate::output::{text_cell, write_output};
+use crate::output::write_output;
 
 /// Give each row of scores a verdict
 #[derive(Args)]
 #[command(after_help = "Examples:
   ensemble predict scores.csv --ensemble run -o verdicts.csv
+  ensemble predict scores.csv --ensemble run --run-id team-run1 -o run.tsv
   ensemble predict scores.csv --label-free --prior 0.3 -o verdicts.csv")]
 pub(super) struct Predict {
     /// The CSV file of verdicts; - is stdout
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Write a CheckThat! run of this name instead: tab-separated id, class_label and run_id
+    #[arg(long, value_name = "NAME")]
+    run_id: Option<String>,
     #[command(flatten)]
     judge: Judge,
 }
@@ -70,46 +75,11 @@ impl Predict {
         let verdicts = ensemble.judge_all(&scores)?;
         let mut inputs = self.judge.input.files.clone();
         inputs.extend(self.judge.ensemble.map(|folder| folder.join(Ensemble::FILE)));
-        let (mut positives, mut noted, mut failures) = (0, 0, 0);
-        let positive = &ensemble.labels()[1];
-        write_output(&self.output, &inputs, |file| {
-            let mut table = csv::Writer::from_writer(file);
-            let header = ["id", "verdict", "probability", "confidence", "label", "note", "error"];
-            table.write_record(header)?;
-            for (row, verdict) in verdicts.enumerate() {
-                let error = verdict.as_ref().err().map(ToString::to_string).unwrap_or_default();
-                let verdict = verdict.as_ref().ok();
-                let label = verdict.map_or("", |verdict| &verdict.label);
-                let note = verdict.and_then(|verdict| verdict.note.as_deref()).unwrap_or_default();
-                let [probability, confidence] =
-                    [verdict.map(|v| v.probability), verdict.map(|v| v.confidence)].map(|number| {
-                        number.map(|number| format!("{number:.6}")).unwrap_or_default()
-                    });
-                let cells = [
-                    scores.id(row),
-                    label,
-                    &probability,
-                    &confidence,
-                    scores.label(row),
-                    note,
-                    &error,
-                ];
-                table.write_record(cells.map(text_cell).iter().map(|cell| cell.as_bytes()))?;
-                positives += usize::from(label == positive);
-                noted += usize::from(!note.is_empty());
-                failures += usize::from(verdict.is_none());
-            }
-            Ok(table.flush()?)
+        let failures = write_output(&self.output, &inputs, |file| match &self.run_id {
+            Some(name) => write_run(file, name, ensemble.labels(), &scores, verdicts),
+            None => write_table(file, ensemble.labels(), &scores, verdicts),
         })
         .context("cannot save the verdicts")?;
-        let rows = scores.len();
-        tracing::info!("Judged {positive}: {positives} of {} rows.", rows - failures);
-        if noted > 0 {
-            tracing::warn!("{noted} of {rows} rows were judged on less; see the `note` column");
-        }
-        if failures > 0 {
-            tracing::warn!("{failures} of {rows} rows have no verdict; see the `error` column");
-        }
         Ok(Outcome::with_failures(failures))
     }
 }

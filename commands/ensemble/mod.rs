@@ -4,6 +4,7 @@ mod apply;
 mod folder;
 mod options;
 mod train;
+mod verdicts;
 
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, Scores};
 
@@ -14,8 +14,8 @@ pub(super) struct Input {
     /// The columns to use [default: agents, or cues where no model ran]
     #[arg(long, value_name = "SET")]
     features: Option<Features>,
-    /// The label column's two values, the one for real first, if they are not the labels' names
-    #[arg(long, value_name = "NEGATIVE,POSITIVE", value_delimiter = ',')]
+    /// The label column's values in the labels' order (real, then fake), if they are not their names
+    #[arg(long, value_name = "VALUE,VALUE,...", value_delimiter = ',')]
     labels: Option<Vec<String>>,
 }
 
@@ -29,10 +29,11 @@ enum Features {
 #[derive(Args)]
 #[command(next_help_heading = "Without labels")]
 pub(super) struct LabelFree {
-    /// Use no labels: sum the features' robust z-scores
+    /// Use no labels: sum the features' robust z-scores, or among more than two labels choose the
+    /// one whose agent stands out most
     #[arg(long)]
     pub(super) label_free: bool,
-    /// The share of the rows that you expect to be fake [default: 0.5]
+    /// The share of the rows that you expect to have the positive label, such as fake [default: 0.5]
     #[arg(long, value_name = "P", requires = "label_free")]
     prior: Option<f64>,
     /// Keep separate statistics for each value of this column, such as language
@@ -70,6 +71,17 @@ impl LabelFree {
         settings.prior = self.prior.unwrap_or(settings.prior);
         settings.per.clone_from(&self.per);
         let ensemble = Ensemble::fit_label_free(&scores, &settings)?;
+        if let count @ 3.. = ensemble.labels().len() {
+            ensure!(
+                self.prior.is_none(),
+                "--prior is for two labels, and these scores have {count}"
+            );
+            tracing::info!(
+                "Choosing the label whose agent stands out most. That assumes a mix of all {count} \
+                 labels in these rows, and the probabilities are not calibrated."
+            );
+            return Ok((ensemble, scores));
+        }
         tracing::info!("Summing {} (--features changes that).", ensemble.features().join(", "));
         if self.prior.is_none() {
             tracing::info!(

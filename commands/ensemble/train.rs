@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use newsjury_ensemble::{TrainSettings, train};
+use newsjury_ensemble::{ThresholdRule, TrainSettings, train};
 
 use super::folder::{self, Folder};
 use super::options::{Input, LabelFree};
@@ -15,6 +15,7 @@ use crate::Outcome;
 #[command(after_help = "Examples:
   ensemble train scores.csv -o run
   ensemble train scores.csv --group outlet --folds 5 -o run
+  ensemble train scores.csv --threshold fpr=0.01 -o run
   ensemble train scores.csv --label-free --prior 0.3 --per language -o run")]
 pub(super) struct Train {
     #[command(flatten)]
@@ -62,6 +63,10 @@ struct Learning {
     /// Also cross-validate, in this many folds
     #[arg(long, value_name = "K")]
     folds: Option<usize>,
+    /// Sets the threshold between two labels: youden, f1, or a false-positive rate such as fpr=0.01
+    /// [default: youden]
+    #[arg(long, value_name = "RULE")]
+    threshold: Option<ThresholdRule>,
 }
 
 impl Train {
@@ -97,6 +102,7 @@ impl Learning {
         settings.group = self.group;
         settings.balance = self.balance;
         settings.folds = self.folds;
+        settings.threshold = self.threshold;
         settings
     }
 }

@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, require};
 use crate::features::needs_word_lists;
 use crate::identity::Identity;
-use crate::label_free::LabelFree;
+use crate::label_free::{HighestZ, LabelFree};
 use crate::learned::Learned;
-use crate::scores::{ReadSettings, Scores, label_key};
-use crate::stats::complement;
+use crate::scores::{MOST_LABELS, ReadSettings, Scores, label_key};
+use crate::stats::{both_labels, choose};
 
-const FORMAT: u64 = 1;
+/// Format 2 adds more than two labels. Two are still saved as format 1, which every release reads.
+const FORMAT: u64 = 2;
 const FILE_MIB: u64 = 256;
 
 /// Turns one row of scores into a verdict. It comes from fitting or from a checked file, so it is
@@ -22,7 +23,6 @@ const FILE_MIB: u64 = 256;
 #[derive(Clone, Debug)]
 pub struct Ensemble(Stored);
 
-/// The labels and the network's outputs are lists, so that more than two labels need no new layout.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Stored {
     format: u64,
@@ -37,16 +37,21 @@ struct Stored {
 pub(crate) enum Rule {
     Network(Learned),
     LabelFree(LabelFree),
+    HighestZ(HighestZ),
 }
 
 /// What an ensemble makes of one text.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The positive label if `probability` reaches the threshold, else the negative one.
+    /// Of two labels, the positive one if `probability` reaches the threshold, else the negative
+    /// one. Of more, the likeliest.
     pub label: String,
-    /// The probability of the positive label, in whole millionths and never 0 or 1.
+    /// The probability of the positive label, or of `label` where there are more than two. It is
+    /// in whole millionths, and never 0 or 1.
     pub probability: f64,
+    /// Every label's probability, in the order of [`Ensemble::labels`].
+    pub probabilities: Vec<f64>,
     /// The probability of `label`.
     pub confidence: f64,
     /// What the verdict had to do without, such as word lists for the text's language.
@@ -59,7 +64,8 @@ impl Ensemble {
 
     pub(crate) fn new(scores: &Scores, features: Vec<String>, rule: Rule) -> Result<Self> {
         let (labels, identity) = (scores.label_names()?, scores.identity().behind(&features));
-        Ok(Self(Stored { format: FORMAT, labels, identity, features, rule }))
+        let format = if labels.len() == 2 { 1 } else { FORMAT };
+        Ok(Self(Stored { format, labels, identity, features, rule }))
     }
 
     /// Reads the ensemble that `ensemble train` saved in a folder.
@@ -100,14 +106,16 @@ impl Ensemble {
         require!(
             format <= FORMAT,
             Saved,
-            "the ensemble has format {format}, and this release reads format {FORMAT}; update newsjury"
+            "the ensemble has format {format}, and this release reads up to format {FORMAT}; update newsjury"
         );
         let stored: Stored = serde_json::from_str(json).map_err(|error| damaged(&error))?;
+        let (features, labels) = (stored.features.len(), stored.labels.len());
         let fits = match &stored.rule {
-            Rule::Network(learned) => learned.is_sound(stored.features.len()),
-            Rule::LabelFree(statistics) => statistics.is_sound(stored.features.len()),
+            Rule::Network(learned) => learned.is_sound(features, labels),
+            Rule::LabelFree(statistics) => labels == 2 && statistics.is_sound(features),
+            Rule::HighestZ(rule) => labels > 2 && labels == features && rule.is_sound(features),
         };
-        if !fits || stored.labels.len() != 2 || stored.features.is_empty() {
+        if !fits || labels > MOST_LABELS || features == 0 {
             return Err(damaged(&"its labels, features and numbers do not fit together"));
         }
         Ok(Self(stored))
@@ -123,7 +131,7 @@ impl Ensemble {
         &self.0.identity
     }
 
-    /// The labels' names. The last is the positive one.
+    /// The labels' names. Of two, the last is the positive one.
     pub fn labels(&self) -> &[String] {
         &self.0.labels
     }
@@ -138,20 +146,27 @@ impl Ensemble {
         match &self.0.rule {
             Rule::Network(_) => None,
             Rule::LabelFree(statistics) => statistics.per.as_deref(),
+            Rule::HighestZ(rule) => rule.per.as_deref(),
         }
     }
 
-    /// The probability from which the verdict is the positive label.
+    /// The probability from which the verdict is the positive label. More than two labels have no
+    /// threshold, and this is then 0: the likeliest is the verdict at any probability.
     pub fn threshold(&self) -> f64 {
+        self.binary_threshold().unwrap_or(0.0)
+    }
+
+    pub(crate) fn binary_threshold(&self) -> Option<f64> {
         match &self.0.rule {
             Rule::Network(learned) => learned.threshold,
-            Rule::LabelFree(_) => LabelFree::THRESHOLD,
+            Rule::LabelFree(_) => Some(LabelFree::THRESHOLD),
+            Rule::HighestZ(_) => None,
         }
     }
 
     /// Whether it was fitted without labels.
     pub fn is_label_free(&self) -> bool {
-        matches!(self.0.rule, Rule::LabelFree(_))
+        !matches!(self.0.rule, Rule::Network(_))
     }
 
     /// The settings that read just what this ensemble needs.
@@ -201,23 +216,29 @@ impl Ensemble {
         if let Some((feature, _)) = blanks().find(|(feature, _)| !needs_word_lists(feature)) {
             return Err(Error::Unscored(format!("no score for {feature}")));
         }
-        let (probability, note) = match &self.0.rule {
+        let (probabilities, note) = match &self.0.rule {
             Rule::Network(learned) => {
                 require!(
                     blanks().next().is_none(),
                     Unscored,
                     "no word lists for its language, and the ensemble reads cues that need them"
                 );
-                (learned.probability(values), None)
+                (learned.probabilities(values), None)
             }
-            Rule::LabelFree(statistics) => statistics.judge(values, group)?,
+            Rule::LabelFree(statistics) => {
+                let (probability, note) = statistics.judge(values, group)?;
+                (both_labels(probability), note)
+            }
+            Rule::HighestZ(rule) => rule.judge(values, group),
         };
-        require!(!probability.is_nan(), Unscored, "its scores are too large for this ensemble");
-        let is_positive = probability >= self.threshold();
+        let is_defined = probabilities.iter().all(|probability| !probability.is_nan());
+        require!(is_defined, Unscored, "its scores are too large for this ensemble");
+        let chosen = choose(&probabilities, self.binary_threshold());
         Ok(Verdict {
-            label: self.labels()[usize::from(is_positive)].clone(),
-            probability,
-            confidence: if is_positive { probability } else { complement(probability) },
+            label: self.labels()[chosen].clone(),
+            probability: probabilities[if probabilities.len() == 2 { 1 } else { chosen }],
+            confidence: probabilities[chosen],
+            probabilities,
             note,
         })
     }

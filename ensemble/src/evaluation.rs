@@ -4,10 +4,11 @@ use serde::Serialize;
 
 use crate::ensemble::{Ensemble, pretty_json};
 use crate::error::{Result, require};
-use crate::features::direction;
+use crate::features::{direction, namesake};
 use crate::matrix::Matrix;
-use crate::metrics::{Assessment, Ranked};
+use crate::metrics::{Assessment, Judged, Ranked};
 use crate::scores::Scores;
+use crate::stats::{argmax, having};
 
 /// The version of `metrics.json` and of an evaluation's JSON.
 pub(crate) const FORMAT: u64 = 1;
@@ -17,7 +18,7 @@ pub(crate) const FORMAT: u64 = 1;
 pub struct Evaluation {
     format: u64,
     pub(crate) labels: Vec<String>,
-    pub(crate) threshold: f64,
+    pub(crate) threshold: Option<f64>,
     rows: LeftOut,
     pub(crate) test: Assessment,
     pub(crate) features: Vec<FeatureFigures>,
@@ -34,6 +35,9 @@ pub(crate) struct LeftOut {
 #[derive(Debug, Serialize)]
 pub(crate) struct FeatureFigures {
     pub(crate) name: String,
+    /// Among more than two labels, the one that `auc` sets against the rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) label: Option<String>,
     /// Of this feature alone, read in its fixed direction.
     pub(crate) auc: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +53,7 @@ impl Ensemble {
         for (row, (verdict, label)) in verdicts.zip(&labels).enumerate() {
             if let (Ok(verdict), Some(label)) = (verdict, label) {
                 rows.push(row);
-                probabilities.push(verdict.probability);
+                probabilities.push(verdict.probabilities);
                 truth.push(*label);
             }
         }
@@ -59,18 +63,19 @@ impl Ensemble {
             "no labelled row has the scores that the ensemble reads"
         );
         if truth.iter().all(|&label| label == truth[0]) {
-            let label = &self.labels()[usize::from(truth[0])];
+            let label = &self.labels()[truth[0]];
             tracing::warn!("every labelled row is {label}, so AUC and others are undefined");
         }
         let values = scores.matrix(self.features())?.select(&rows);
-        warn_of_chance(self.features(), &values, &truth);
+        warn_of_chance(self.features(), self.labels(), &values, &truth);
         Ok(Evaluation {
             format: FORMAT,
             labels: self.labels().to_vec(),
-            threshold: self.threshold(),
+            threshold: self.binary_threshold(),
             rows: LeftOut::announce(&labels, rows.len()),
-            test: Assessment::of(&Ranked::new(&probabilities, &truth), self.threshold()),
-            features: FeatureFigures::of(self.features(), &values, &truth),
+            test: Judged::new(&probabilities, &truth, self.binary_threshold())
+                .assess(self.labels()),
+            features: FeatureFigures::of(self.features(), self.labels(), &values, &truth),
         })
     }
 }
@@ -89,7 +94,7 @@ impl Evaluation {
 
 impl LeftOut {
     /// Counts them, given that `used` of the labelled rows have scores, and tells the user.
-    pub(crate) fn announce(labels: &[Option<bool>], used: usize) -> Self {
+    pub(crate) fn announce(labels: &[Option<usize>], used: usize) -> Self {
         let (all, labelled) = (labels.len(), labels.iter().flatten().count());
         let (unlabelled, unscored) = (all - labelled, labelled - used);
         if unlabelled > 0 {
@@ -103,27 +108,50 @@ impl LeftOut {
 }
 
 impl FeatureFigures {
-    pub(crate) fn of(names: &[String], values: &Matrix, truth: &[bool]) -> Vec<Self> {
+    pub(crate) fn of(
+        names: &[String],
+        labels: &[String],
+        values: &Matrix,
+        truth: &[usize],
+    ) -> Vec<Self> {
         let figures = names.iter().enumerate().map(|(feature, name)| {
-            let (scores, truth) = directed(name, values.column(feature), truth);
-            Self { name: name.clone(), auc: Ranked::new(&scores, &truth).auc(), contribution: None }
+            let (label, scores, truth) = directed(name, labels, values.column(feature), truth);
+            let (label, auc) = (labels[label].clone(), Ranked::new(&scores, &truth).auc());
+            let label = (labels.len() > 2).then_some(label);
+            Self { name: name.clone(), label, auc, contribution: None }
         });
         figures.collect()
     }
 }
 
-/// The rows in which a feature is not blank, signed so that high points to the positive label.
-fn directed(name: &str, column: Vec<f64>, truth: &[bool]) -> (Vec<f64>, Vec<bool>) {
+/// The label that a feature speaks for: the positive one, or among more than two its namesake, or
+/// else the one that it tells best from the rest. Then the rows in which the feature is not blank:
+/// its values, signed so that high points to that label, and which rows have it.
+fn directed(
+    name: &str,
+    labels: &[String],
+    column: Vec<f64>,
+    truth: &[usize],
+) -> (usize, Vec<f64>, Vec<bool>) {
     let sign = direction(name);
     let filled = column.into_iter().zip(truth).filter(|(value, _)| !value.is_nan());
-    filled.map(|(value, &label)| (sign * value, label)).unzip()
+    let (scores, truth): (Vec<_>, Vec<_>) = filled.map(|(x, &label)| (sign * x, label)).unzip();
+    let auc = |label| Ranked::new(&scores, &having(label, &truth)).auc().unwrap_or(0.0);
+    let best = || argmax(&(0..labels.len()).map(auc).collect::<Vec<_>>());
+    let label = if labels.len() == 2 { 1 } else { namesake(name, labels).unwrap_or_else(best) };
+    (label, scores, having(label, &truth))
 }
 
 /// Warns of each feature whose AUC is not clearly above chance. For n positives and m negatives a
 /// useless feature's AUC has the standard error sqrt((n + m + 1) / (12 n m)) around one half.
-pub(crate) fn warn_of_chance(names: &[String], values: &Matrix, truth: &[bool]) {
+pub(crate) fn warn_of_chance(
+    names: &[String],
+    labels: &[String],
+    values: &Matrix,
+    truth: &[usize],
+) {
     for (feature, name) in names.iter().enumerate() {
-        let (scores, truth) = directed(name, values.column(feature), truth);
+        let (_, scores, truth) = directed(name, labels, values.column(feature), truth);
         let Some(auc) = Ranked::new(&scores, &truth).auc() else { continue };
         let (rows, positives) = (truth.len() as f64, truth.iter().filter(|&&t| t).count() as f64);
         let margin = 1.96 * ((rows + 1.0) / (12.0 * positives * (rows - positives))).sqrt();

@@ -38,5 +38,6 @@ pub use evaluation::Evaluation;
 pub use features::FeatureSet;
 pub use identity::Identity;
 pub use label_free::LabelFreeSettings;
+pub use learned::ThresholdRule;
 pub use scores::{ReadSettings, Scores};
 pub use training::{TrainSettings, Training, train};

@@ -16,8 +16,8 @@ impl Matrix {
         self.width
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.cells.len() / self.width
+    pub(crate) fn cells(&self) -> &[f64] {
+        &self.cells
     }
 
     pub(crate) fn row(&self, index: usize) -> &[f64] {
@@ -30,6 +30,10 @@ impl Matrix {
 
     pub(crate) fn column(&self, index: usize) -> Vec<f64> {
         self.rows().map(|row| row[index]).collect()
+    }
+
+    pub(crate) fn keep_columns(&self, columns: &[usize]) -> Self {
+        Self::new(columns.len(), self.rows().flat_map(|row| columns.iter().map(|&c| row[c])))
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {

@@ -11,12 +11,54 @@ pub(crate) fn logistic(log_odds: f64) -> f64 {
 
 /// The logistic as a verdict reports it: rounded, and never exactly 0 or 1.
 pub(crate) fn probability(log_odds: f64) -> f64 {
-    let steps = (logistic(log_odds) * PROBABILITY_STEPS).round();
-    steps.clamp(1.0, PROBABILITY_STEPS - 1.0) / PROBABILITY_STEPS
+    reported(logistic(log_odds))
+}
+
+/// The softmax, as a verdict reports it.
+pub(crate) fn probabilities(logits: &[f64]) -> Vec<f64> {
+    softmax(logits).map(reported).collect()
+}
+
+fn reported(probability: f64) -> f64 {
+    (probability * PROBABILITY_STEPS).round().clamp(1.0, PROBABILITY_STEPS - 1.0)
+        / PROBABILITY_STEPS
+}
+
+/// e^x / the sum of e^x, for each logit x.
+pub(crate) fn softmax(logits: &[f64]) -> impl Iterator<Item = f64> {
+    let total = log_sum_exp(logits);
+    logits.iter().map(move |logit| (logit - total).exp())
+}
+
+/// ln of the sum of e^x, in a form that cannot overflow. Less a label's logit, it is the
+/// cross-entropy of a row with that label.
+pub(crate) fn log_sum_exp(logits: &[f64]) -> f64 {
+    let highest = logits[argmax(logits)];
+    highest + logits.iter().map(|logit| (logit - highest).exp()).sum::<f64>().ln()
+}
+
+/// The place of the highest value; the first of equals.
+pub(crate) fn argmax(values: &[f64]) -> usize {
+    (0..values.len()).fold(0, |best, place| if values[place] > values[best] { place } else { best })
+}
+
+/// The probabilities of the negative and the positive label, given the latter.
+pub(crate) fn both_labels(positive: f64) -> Vec<f64> {
+    vec![complement(positive), positive]
+}
+
+/// The verdict: by the threshold where there is one, as for two labels; else the likeliest label.
+pub(crate) fn choose(probabilities: &[f64], threshold: Option<f64>) -> usize {
+    threshold.map_or_else(|| argmax(probabilities), |from| usize::from(probabilities[1] >= from))
+}
+
+/// Which rows have this label.
+pub(crate) fn having(label: usize, truth: &[usize]) -> Vec<bool> {
+    truth.iter().map(|&found| found == label).collect()
 }
 
 /// 1 - p, without the subtraction's rounding error.
-pub(crate) fn complement(probability: f64) -> f64 {
+fn complement(probability: f64) -> f64 {
     ((1.0 - probability) * PROBABILITY_STEPS).round() / PROBABILITY_STEPS
 }
 
@@ -72,6 +114,7 @@ mod tests {
         assert_eq!(probability(f64::INFINITY), 0.999999);
         assert_eq!(probability(-1e9), 0.000001);
         assert_eq!(complement(0.999999), 0.000001);
+        assert_eq!(probabilities(&[1e9, 0.0, -1e9]), [0.999999, 0.000001, 0.000001]);
     }
 
     #[test]

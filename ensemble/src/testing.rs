@@ -26,3 +26,7 @@ pub(crate) fn reference() -> Value {
 pub(crate) fn numbers(list: &Value) -> Vec<f64> {
     serde_json::from_value(list.clone()).unwrap()
 }
+
+pub(crate) fn labels(list: &Value) -> Vec<usize> {
+    serde_json::from_value(list.clone()).unwrap()
+}

@@ -139,7 +139,7 @@ fn says_why_it_cannot_train_and_writes_nothing() {
         (sheet().fill(&AGENTS, ""), "", "no row has scores"),
         (sheet().set(&["style"], 6..7, "NaN"), "", "row 7 under the header: `style` is \"NaN\""),
         (sheet().fill(&["text_hash"], "same"), "", "at least 3 different texts"),
-        (sheet().fill(&["labels"], "a|b|c"), "", "two different labels"),
+        (sheet().fill(&["labels"], "real|Real"), "", "two different labels"),
         (sheet().without_model(), "--features agents", "no agents' scores"),
         (sheet(), "--test-share 1", "--test-share"),
         (sheet(), "--validation-share 0", "--validation-share"),
@@ -252,7 +252,7 @@ fn format_1_still_loads_and_damage_is_named() {
     ensemble(&desk, PREDICT).exits(2).says("not a folder that holds ensemble.json");
     fs::create_dir(desk.path("run")).unwrap();
     for (contents, remedy) in [
-        (stored.replace("\"format\": 1", "\"format\": 2"), "update newsjury"),
+        (stored.replace("\"format\": 1", "\"format\": 3"), "update newsjury"),
         (stored.replace("[[2.0, -1.0]", "[[2.0]"), "do not fit together"),
         (stored[..200].to_owned(), "run `ensemble train` again"),
     ] {

@@ -1,6 +1,7 @@
 //! Verdicts without labels: each feature's direction is fixed in advance, the rows supply its scale,
-//! and the expected share of positives sets the threshold.
+//! and the expected share of positives sets the threshold. More than two labels need an agent each.
 
+mod highest;
 mod sum;
 
 use std::collections::BTreeMap;
@@ -9,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::ensemble::{Ensemble, Rule};
 use crate::error::{Error, Result, require};
-use crate::features::{FeatureSet, direction, needs_word_lists};
+use crate::features::{FeatureSet, direction, is_cue, needs_word_lists};
 use crate::matrix::Matrix;
 use crate::scores::{Scores, group_key};
+pub(crate) use highest::HighestZ;
 use sum::Sum;
 
 const FEWEST_ROWS: usize = 5;
@@ -24,7 +26,7 @@ const STEADY_ROWS: usize = 20;
 pub struct LabelFreeSettings {
     /// The columns to sum. The default is the agents, or the cues where no model ran.
     pub features: Option<FeatureSet>,
-    /// The expected share of the positive label.
+    /// The expected share of the positive label. More than two labels take only the default.
     pub prior: f64,
     /// A column, such as the language, whose every value gets statistics of its own.
     pub per: Option<String>,
@@ -53,32 +55,82 @@ struct Sums {
 }
 
 impl Ensemble {
-    /// Fits the robust-z sum to all rows that have scores. Their labels are not read.
+    /// Fits the robust-z sum to all rows that have scores, or for more than two labels the scale
+    /// of each label's agent. The rows' labels are not read.
     pub fn fit_label_free(scores: &Scores, settings: &LabelFreeSettings) -> Result<Self> {
-        let LabelFreeSettings { prior, ref per, .. } = *settings;
-        require!(prior > 0.0 && prior < 1.0, Fit, "--prior must lie between 0 and 1, not {prior}");
-        let features = scores.feature_names(settings.features)?;
-        let values = scores.matrix(&features)?;
-        let mut statistics = LabelFree::fit(&values, &features, prior)?;
-        if values.len() < STEADY_ROWS {
-            tracing::warn!("medians and quartiles of only {} rows are rough", values.len());
+        let labels = scores.label_names()?;
+        let (features, rule) = match labels.len() {
+            2 => fit_sum(scores, settings)?,
+            _ => highest::fit(scores, &labels, settings)?,
+        };
+        if scores.len() < STEADY_ROWS {
+            tracing::warn!("the statistics of only {} rows are rough", scores.len());
         }
-        if let Some(column) = scores.column(per.as_deref())? {
-            let mut members = BTreeMap::<_, Vec<_>>::new();
-            for row in 0..scores.len() {
-                members.entry(group_key(column.get(row))).or_default().push(row);
-            }
-            let groups = members.into_iter().map(|(group, rows)| {
-                (group, Sums::fit(&values.select(&rows), &features, prior, STEADY_ROWS))
-            });
-            statistics.groups = groups.filter(|(_, sums)| sums.iter().next().is_some()).collect();
-            statistics.per = per.as_deref().map(group_key);
-            if statistics.groups.is_empty() {
-                tracing::warn!("no value of the --per column has {STEADY_ROWS} rows of scores");
-            }
-        }
-        Self::new(scores, features, Rule::LabelFree(statistics))
+        Self::new(scores, features, rule)
     }
+}
+
+fn fit_sum(scores: &Scores, settings: &LabelFreeSettings) -> Result<(Vec<String>, Rule)> {
+    let LabelFreeSettings { prior, ref per, .. } = *settings;
+    require!(prior > 0.0 && prior < 1.0, Fit, "--prior must lie between 0 and 1, not {prior}");
+    let features = scores.feature_names(settings.features)?;
+    let has_word_lists = features.iter().any(|feature| needs_word_lists(feature));
+    let has_agents = features.iter().any(|feature| !is_cue(feature));
+    require!(
+        settings.features.is_some() || has_agents || has_word_lists || !scores.has_other_labels(),
+        Fit,
+        "these scores hold only cues, which point to unreliable news and need not suit this panel's \
+         labels; extract the scores with a model, or insist with --features cues"
+    );
+    let values = scores.matrix(&features)?;
+    let mut statistics = LabelFree::fit(&values, &features, prior)?;
+    statistics.per = per.as_deref().map(group_key);
+    statistics.groups = fit_groups(scores, &values, per.as_deref(), |rows| {
+        Some(Sums::fit(rows, &features, prior, STEADY_ROWS))
+            .filter(|sums| sums.iter().next().is_some())
+    })?;
+    Ok((features, Rule::LabelFree(statistics)))
+}
+
+/// The statistics of each value of the `per` column that has rows enough for them.
+fn fit_groups<T>(
+    scores: &Scores,
+    values: &Matrix,
+    per: Option<&str>,
+    fit: impl Fn(&Matrix) -> Option<T>,
+) -> Result<BTreeMap<String, T>> {
+    let Some(column) = scores.column(per)? else { return Ok(BTreeMap::new()) };
+    let mut members = BTreeMap::<_, Vec<_>>::new();
+    for row in 0..scores.len() {
+        members.entry(group_key(column.get(row))).or_default().push(row);
+    }
+    let groups = members.into_iter();
+    let groups: BTreeMap<_, _> =
+        groups.filter_map(|(group, rows)| Some((group, fit(&values.select(&rows))?))).collect();
+    if groups.is_empty() {
+        tracing::warn!("no value of the --per column has {STEADY_ROWS} rows of scores");
+    }
+    Ok(groups)
+}
+
+/// Says why no statistics could be fitted to these rows.
+fn unfit(values: &Matrix) -> Error {
+    let scored = values.rows().filter(|row| row.iter().any(|x| !x.is_nan())).count();
+    Error::Fit(if scored < FEWEST_ROWS {
+        format!(
+            "the label-free mode compares rows with each other and needs at least {FEWEST_ROWS} \
+             with scores, not {scored}; save the statistics of a larger set with `ensemble train \
+             --label-free`, and apply them with --ensemble"
+        )
+    } else {
+        "the scores are constant, or too few rows have all of them, so no row stands out".to_owned()
+    })
+}
+
+/// The note for a row whose value in the `per` column has no statistics of its own.
+fn group_note(per: Option<&String>, has_own: bool) -> Option<String> {
+    let column = per.filter(|_| !has_own)?;
+    Some(format!("judged against all rows: too few rows share its {column}"))
 }
 
 impl LabelFree {
@@ -88,18 +140,7 @@ impl LabelFree {
     pub(crate) fn fit(values: &Matrix, features: &[String], prior: f64) -> Result<Self> {
         let all_rows = Sums::fit(values, features, prior, FEWEST_ROWS);
         if all_rows.iter().next().is_none() {
-            let scored = values.rows().filter(|row| row.iter().any(|x| !x.is_nan())).count();
-            require!(
-                scored >= FEWEST_ROWS,
-                Fit,
-                "the label-free sum compares rows with each other and needs at least {FEWEST_ROWS} \
-                 with scores, not {scored}; save the statistics of a larger set with `ensemble \
-                 train --label-free`, and apply them with --ensemble"
-            );
-            return Err(Error::Fit(
-                "the scores are constant, or too few rows have all of them, so no row stands out"
-                    .to_owned(),
-            ));
+            return Err(unfit(values));
         }
         Ok(Self { prior, per: None, all_rows, groups: BTreeMap::new() })
     }
@@ -118,8 +159,7 @@ impl LabelFree {
                     "no word lists for its language, and no other feature varies".to_owned(),
                 )
             })?;
-        let group_note = (self.per.as_ref().filter(|_| own.is_none()))
-            .map(|column| format!("judged against all rows: too few rows share its {column}"));
+        let group_note = group_note(self.per.as_ref(), own.is_some());
         let notes: Vec<_> = lists_note.into_iter().chain(group_note.as_deref()).collect();
         Ok((probability, (!notes.is_empty()).then(|| notes.join("; "))))
     }

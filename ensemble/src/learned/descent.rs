@@ -3,7 +3,7 @@
 use burn::module::{Module, Param};
 use burn::nn::Linear;
 use burn::optim::{AdamConfig, GradientsParams};
-use burn::tensor::activation::{log_sigmoid, relu};
+use burn::tensor::activation::{log_sigmoid, log_softmax, relu};
 use burn::tensor::{Device, Tensor, TensorData};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -21,12 +21,18 @@ const STEPS_PER_EPOCH: usize = 32;
 const SMALLEST_BATCH: usize = 16;
 /// With many rows the loss creeps down for ever. Gains below this do not renew the patience.
 const SMALLEST_GAIN: f64 = 1e-4;
+/// The best of many epochs beats the start on a few rows by luck alone. So with more than two labels
+/// it must make the validation rows e^4 times as likely as the linear model does.
+const CLEAR_GAIN: f64 = 4.0;
 
 /// The losses after each epoch.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct History {
-    /// Counts from 1.
+    /// Counts from 1. With more than two labels, 0 is the linear model that training starts from.
     pub(crate) best_epoch: usize,
+    /// That model's validation loss.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) starting_loss: Option<f64>,
     pub(crate) training_loss: Vec<f64>,
     pub(crate) validation_loss: Vec<f64>,
 }
@@ -44,6 +50,7 @@ fn device() -> Device {
 
 /// The network of the epoch with the lowest validation loss. Both samples are standardised.
 pub(super) fn descend(
+    linear_model: &Layer,
     training: &Sample,
     validation: &Sample,
     settings: &TrainSettings,
@@ -51,7 +58,7 @@ pub(super) fn descend(
     // burn's own generator is shared by the whole process, so it would not repeat beside a thread.
     let mut random = ChaCha8Rng::seed_from_u64(settings.seed);
     let device = device();
-    let mut best = Network::start(training, &mut random);
+    let mut best = Network::start(linear_model, training, &mut random);
     let mut trainee =
         Trainee { hidden: linear(&best.hidden, &device), output: linear(&best.output, &device) };
     let mut adam = AdamConfig::new().init();
@@ -59,7 +66,10 @@ pub(super) fn descend(
     let batch_size = (settings.batch_size)
         .unwrap_or_else(|| order.len().div_ceil(STEPS_PER_EPOCH).max(SMALLEST_BATCH))
         .min(order.len());
-    let (mut history, mut lowest) = (History::default(), f64::INFINITY);
+    let starting_loss = (training.labels > 2).then(|| best.loss(validation));
+    let mut history = History { starting_loss, ..History::default() };
+    let margin = CLEAR_GAIN / validation.truth.len() as f64;
+    let mut lowest = starting_loss.map_or(f64::INFINITY, |loss| loss - margin);
     let (mut gain_epoch, mut gain_loss) = (0, f64::INFINITY);
     for epoch in 1..=settings.epochs {
         order.shuffle(&mut random);
@@ -92,15 +102,23 @@ pub(super) fn descend(
 
 impl Trainee {
     /// The sum of weight * ((1 - t) x - ln logistic(x)): binary cross-entropy on the logit x.
+    /// With more than two labels, the sum of -weight * ln softmax(x) at each row's label.
     fn total_loss(&self, sample: &Sample, batch: &[usize], device: &Device) -> Tensor<1> {
         let cells = batch.iter().flat_map(|&row| sample.values.row(row)).copied();
         let inputs = tensor(cells, [batch.len(), sample.values.width()], device);
         let column = |cell: &dyn Fn(usize) -> f64| {
             tensor(batch.iter().map(|&row| cell(row)), [batch.len(), 1], device)
         };
-        let is_negative = column(&|row| f64::from(!sample.truth[row]));
-        let weights = column(&|row| sample.weights[row]);
         let logits = self.output.forward(relu(self.hidden.forward(inputs)));
+        if let labels @ 3.. = sample.labels {
+            let targets = batch.iter().flat_map(|&row| {
+                (0..labels).map(move |l| sample.weights[row] * f64::from(l == sample.truth[row]))
+            });
+            return -(log_softmax(logits, 1) * tensor(targets, [batch.len(), labels], device))
+                .sum();
+        }
+        let is_negative = column(&|row| f64::from(sample.truth[row] == 0));
+        let weights = column(&|row| sample.weights[row]);
         ((is_negative * logits.clone() - log_sigmoid(logits)) * weights).sum()
     }
 }

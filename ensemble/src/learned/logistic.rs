@@ -19,7 +19,7 @@ pub(super) struct Regression<'a> {
 }
 
 /// `coefficients` holds a slope for each value, then the intercept.
-pub(super) fn logit(coefficients: &[f64], row: &[f64]) -> f64 {
+fn logit(coefficients: &[f64], row: &[f64]) -> f64 {
     dot(coefficients, row) + coefficients[row.len()]
 }
 

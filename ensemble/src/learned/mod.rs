@@ -1,8 +1,11 @@
 //! The learned ensemble: scaler, network, calibration and threshold, in the order they apply.
+//! More than two labels have no threshold: the likeliest is the verdict.
 
+mod anchor;
 mod calibration;
 mod descent;
 mod logistic;
+mod multinomial;
 mod network;
 mod scaler;
 #[cfg(test)]
@@ -13,42 +16,52 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, require};
 use crate::matrix::Matrix;
+use crate::stats::having;
 use crate::training::TrainSettings;
+pub(crate) use anchor::Agents;
 use calibration::Calibration;
 pub(crate) use descent::History;
 use logistic::Regression;
-use network::Network;
+use network::{Layer, Network};
 use scaler::Scaler;
+pub use threshold::ThresholdRule;
 
-/// Labelled rows with no blanks, among them both labels.
+/// Labelled rows with no blanks, among them every label.
 pub(crate) struct Sample {
     pub(crate) values: Matrix,
-    pub(crate) truth: Vec<bool>,
+    /// Each row's label, counting from 0.
+    pub(crate) truth: Vec<usize>,
     /// Their mean is 1.
     pub(crate) weights: Vec<f64>,
+    pub(crate) labels: usize,
 }
 
 impl Sample {
-    pub(crate) fn positive_share(&self) -> f64 {
-        let positives = self.iter().filter(|row| row.1).map(|(_, _, weight)| weight);
-        positives.sum::<f64>() / self.weights.iter().sum::<f64>()
+    fn share(&self, label: usize) -> f64 {
+        let rows = self.iter().filter(|row| row.1 == label).map(|(_, _, weight)| weight);
+        rows.sum::<f64>() / self.weights.iter().sum::<f64>()
     }
 
-    fn iter(&self) -> impl Iterator<Item = (&[f64], bool, f64)> {
+    fn iter(&self) -> impl Iterator<Item = (&[f64], usize, f64)> {
         let labelled = self.values.rows().zip(&self.truth).zip(&self.weights);
         labelled.map(|((row, truth), weight)| (row, *truth, *weight))
     }
 
-    /// The slopes and intercept of logistic regression on these rows.
+    /// The slopes and intercept of logistic regression on these rows, which have two labels.
     fn regression(&self) -> Vec<f64> {
-        let Self { values, truth, weights } = self;
-        let targets: &Vec<_> = &truth.iter().copied().map(f64::from).collect();
+        let Self { values, truth, weights, .. } = self;
+        let targets: &Vec<_> = &truth.iter().map(|&label| label as f64).collect();
         Regression { values, targets, weights, expected_slope: 0.0 }.fit()
     }
 
     fn standardised(&self, scaler: &Scaler) -> Self {
-        let values = scaler.apply_all(&self.values);
-        Self { values, truth: self.truth.clone(), weights: self.weights.clone() }
+        let (truth, weights) = (self.truth.clone(), self.weights.clone());
+        Self { values: scaler.apply_all(&self.values), truth, weights, labels: self.labels }
+    }
+
+    fn select(&self, rows: &[usize]) -> Self {
+        let (truth, weights) = rows.iter().map(|&row| (self.truth[row], self.weights[row])).unzip();
+        Self { values: self.values.select(rows), truth, weights, labels: self.labels }
     }
 }
 
@@ -57,15 +70,25 @@ pub(crate) struct Learned {
     pub(crate) scaler: Scaler,
     network: Network,
     calibration: Calibration,
-    pub(crate) threshold: f64,
+    /// Only for two labels.
+    pub(crate) threshold: Option<f64>,
+}
+
+/// What one run of fitting gives.
+pub(crate) struct Fitted {
+    pub(crate) network: Learned,
+    /// Had logistic regression taken the network's place, and all else stayed the same.
+    pub(crate) linear: Learned,
+    pub(crate) history: History,
 }
 
 impl Learned {
     pub(crate) fn fit(
         training: &Sample,
         validation: &Sample,
+        agents: &Agents,
         settings: &TrainSettings,
-    ) -> Result<(Self, History)> {
+    ) -> Result<Fitted> {
         let scaler = Scaler::fit(&training.values);
         require!(
             scaler.deviations.iter().any(|&deviation| deviation > 0.0),
@@ -73,44 +96,54 @@ impl Learned {
             "the scores are constant: every training row has the same ones, so there is nothing to \
              learn from"
         );
-        let validation = validation.standardised(&scaler);
-        let (network, history) =
-            descent::descend(&training.standardised(&scaler), &validation, settings)?;
-        let (calibration, threshold) = calibrate(|row| network.logit(row), &validation);
-        Ok((Self { scaler, network, calibration, threshold }, history))
+        let [training, validation] = [training, validation].map(|rows| rows.standardised(&scaler));
+        let linear = match training.labels {
+            2 => Layer::from_coefficients(&Matrix::new(
+                training.values.width() + 1,
+                training.regression(),
+            )),
+            _ => multinomial::fit(&training, &scaler, agents),
+        };
+        let (network, history) = descent::descend(&linear, &training, &validation, settings)?;
+        let finish = |network| Self::calibrated(scaler.clone(), network, &validation, settings);
+        Ok(Fitted { network: finish(network), linear: finish(Network::equal_to(&linear)), history })
     }
 
-    pub(crate) fn is_sound(&self, features: usize) -> bool {
+    /// Adds the calibration and, for two labels, the threshold on its probabilities.
+    fn calibrated(
+        scaler: Scaler,
+        network: Network,
+        validation: &Sample,
+        settings: &TrainSettings,
+    ) -> Self {
+        let logits = validation.values.rows().flat_map(|row| network.logits(row));
+        let logits = Matrix::new(network.output.biases.len(), logits);
+        let calibration = Calibration::fit(&logits, validation);
+        let threshold = (validation.labels == 2).then(|| {
+            let positive: Vec<_> = logits.rows().map(|row| calibration.apply(row)[1]).collect();
+            let rule = settings.threshold.unwrap_or_default();
+            rule.apply(&positive, &having(1, &validation.truth), &validation.weights)
+        });
+        Self { scaler, network, calibration, threshold }
+    }
+
+    pub(crate) fn is_sound(&self, features: usize, labels: usize) -> bool {
+        let (outputs, decides) = match self.calibration {
+            Calibration::Platt { .. } => {
+                (1, labels == 2 && self.threshold.is_some_and(|from| (0.0..=1.0).contains(&from)))
+            }
+            Calibration::Temperature { temperature } => {
+                (labels, labels > 2 && self.threshold.is_none() && temperature > 0.0)
+            }
+        };
         [&self.scaler.means, &self.scaler.deviations].iter().all(|list| list.len() == features)
-            && self.network.is_sound(features)
-            && (0.0..=1.0).contains(&self.threshold)
+            && self.network.is_sound(features, outputs)
+            && decides
     }
 
-    pub(crate) fn probability(&self, row: &[f64]) -> f64 {
+    /// One for each label.
+    pub(crate) fn probabilities(&self, row: &[f64]) -> Vec<f64> {
         let standardised: Vec<_> = self.scaler.apply(row).collect();
-        self.calibration.apply(self.network.logit(&standardised))
+        self.calibration.apply(&self.network.logits(&standardised))
     }
-}
-
-/// The `test` rows' probabilities and the threshold, had logistic regression taken the network's
-/// place and all else stayed the same.
-pub(crate) fn linear_model(
-    training: &Sample,
-    validation: &Sample,
-    test: &Matrix,
-) -> (Vec<f64>, f64) {
-    let scaler = Scaler::fit(&training.values);
-    let coefficients = training.standardised(&scaler).regression();
-    let logit = |row: &[f64]| logistic::logit(&coefficients, row);
-    let (calibration, threshold) = calibrate(logit, &validation.standardised(&scaler));
-    (scaler.apply_all(test).rows().map(|row| calibration.apply(logit(row))).collect(), threshold)
-}
-
-/// The calibration, and the threshold on its probabilities: one half where none beats chance.
-fn calibrate(logit: impl Fn(&[f64]) -> f64, validation: &Sample) -> (Calibration, f64) {
-    let logits: Vec<_> = validation.values.rows().map(logit).collect();
-    let calibration = Calibration::fit(&logits, validation);
-    let probabilities: Vec<_> = logits.iter().map(|&logit| calibration.apply(logit)).collect();
-    let threshold = threshold::youden(&probabilities, &validation.truth, &validation.weights);
-    (calibration, threshold.unwrap_or(0.5))
 }

@@ -1,10 +1,14 @@
-//! The network as plain numbers: Linear(n, 8), ReLU, Linear(8, 1). Only training needs burn.
+//! The network as plain numbers: Linear, ReLU, Linear. Only training needs burn.
+//!
+//! Two labels take 8 hidden units and one output. K > 2 labels and N features take 2 (N + K) hidden
+//! units and K outputs.
 
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::Sample;
-use crate::stats::{cross_entropy, dot};
+use crate::matrix::Matrix;
+use crate::stats::{cross_entropy, dot, log_sum_exp};
 
 const HIDDEN_UNITS: usize = 8;
 /// How far a starting unit's direction strays from the linear model's, and its bend from the mean.
@@ -27,10 +31,38 @@ pub(super) struct Layer {
 impl Network {
     /// Units start in mirrored pairs. Since relu(x) - relu(-x) = x, the network starts as a linear
     /// model, and one unit of each pair is live for every row, so training cannot begin with dead
-    /// units. The pairs point roughly along logistic regression's slopes, so that even a run that
-    /// early stopping cuts short ranks rows about as well as that model.
-    pub(super) fn start(training: &Sample, random: &mut impl Rng) -> Self {
-        let parting = parting_direction(training);
+    /// units.
+    pub(super) fn start(linear: &Layer, training: &Sample, random: &mut impl Rng) -> Self {
+        if training.labels == 2 {
+            return Self::along(&linear.weights[0], training.share(1), random);
+        }
+        // The further pairs have no say at first: they are room for what no linear model can learn.
+        let (mut network, inputs) = (Self::equal_to(linear), training.values.width());
+        let reach = (3.0 / inputs as f64).sqrt();
+        for _ in 0..training.labels {
+            let weights: Vec<_> = (0..inputs).map(|_| random.random_range(-reach..reach)).collect();
+            network.hidden.push_pair(&weights, random.random_range(-START_SCATTER..START_SCATTER));
+            network.output.weights.iter_mut().for_each(|output| output.extend([0.0; 2]));
+        }
+        network
+    }
+
+    /// The linear model itself, with a pair of units for each feature.
+    pub(super) fn equal_to(linear: &Layer) -> Self {
+        let (mut hidden, inputs) = (Layer::default(), linear.weights[0].len());
+        for input in 0..inputs {
+            hidden.push_pair(&(0..inputs).map(|i| f64::from(i == input)).collect::<Vec<_>>(), 0.0);
+        }
+        let mirrored = |slopes: &Vec<f64>| slopes.iter().flat_map(|&s| [s, -s]).collect();
+        let weights = linear.weights.iter().map(mirrored).collect();
+        Self { hidden, output: Layer { weights, biases: linear.biases.clone() } }
+    }
+
+    /// The pairs point roughly along logistic regression's slopes, so that even a run that early
+    /// stopping cuts short ranks rows about as well as that model.
+    fn along(slopes: &[f64], share: f64, random: &mut impl Rng) -> Self {
+        let length = dot(slopes, slopes).sqrt().max(f64::MIN_POSITIVE);
+        let parting: Vec<_> = slopes.iter().map(|slope| slope / length).collect();
         let scatter = START_SCATTER / (parting.len() as f64).sqrt();
         let mut hidden = Layer::default();
         let mut outputs = Vec::new();
@@ -39,50 +71,56 @@ impl Network {
                 .iter()
                 .map(|along| along + random.random_range(-scatter..scatter))
                 .collect();
-            let bias = random.random_range(-START_SCATTER..START_SCATTER);
-            for sign in [1.0, -1.0] {
-                hidden.weights.push(weights.iter().map(|weight| sign * weight).collect());
-                hidden.biases.push(sign * bias);
-                outputs.push(sign * START_OUTPUT_WEIGHT);
-            }
+            hidden.push_pair(&weights, random.random_range(-START_SCATTER..START_SCATTER));
+            outputs.extend([START_OUTPUT_WEIGHT, -START_OUTPUT_WEIGHT]);
         }
-        let share = training.positive_share();
         let output = Layer { weights: vec![outputs], biases: vec![(share / (1.0 - share)).ln()] };
         Self { hidden, output }
     }
 
-    pub(super) fn is_sound(&self, inputs: usize) -> bool {
+    pub(super) fn is_sound(&self, inputs: usize, outputs: usize) -> bool {
         let units = self.hidden.biases.len();
-        self.hidden.has_shape(inputs, units) && self.output.has_shape(units, 1)
+        self.hidden.has_shape(inputs, units) && self.output.has_shape(units, outputs)
     }
 
-    pub(super) fn logit(&self, standardised: &[f64]) -> f64 {
-        let units = self.hidden.weights.iter().zip(&self.hidden.biases);
-        let activations = units.map(|(weights, bias)| (dot(weights, standardised) + bias).max(0.0));
-        let weighted = activations.zip(&self.output.weights[0]).map(|(unit, weight)| unit * weight);
-        weighted.sum::<f64>() + self.output.biases[0]
+    pub(super) fn logits(&self, standardised: &[f64]) -> Vec<f64> {
+        let activations: Vec<_> = self.hidden.apply(standardised).map(|x| x.max(0.0)).collect();
+        self.output.apply(&activations).collect()
     }
 
     /// The weighted mean of the cross-entropy.
     pub(super) fn loss(&self, sample: &Sample) -> f64 {
-        let losses = sample.iter().map(|(row, is_positive, weight)| {
-            weight * cross_entropy(self.logit(row), f64::from(is_positive))
+        let losses = sample.iter().map(|(row, label, weight)| match &self.logits(row)[..] {
+            &[logit] => weight * cross_entropy(logit, label as f64),
+            logits => weight * (log_sum_exp(logits) - logits[label]),
         });
         losses.sum::<f64>() / sample.weights.iter().sum::<f64>()
     }
 }
 
 impl Layer {
+    /// Each row holds one unit's weights, then its bias.
+    pub(super) fn from_coefficients(coefficients: &Matrix) -> Self {
+        let inputs = coefficients.width() - 1;
+        let units = coefficients.rows().map(|unit| (unit[..inputs].to_vec(), unit[inputs]));
+        let (weights, biases) = units.unzip();
+        Self { weights, biases }
+    }
+
+    fn apply(&self, inputs: &[f64]) -> impl Iterator<Item = f64> {
+        self.weights.iter().zip(&self.biases).map(|(weights, bias)| dot(weights, inputs) + bias)
+    }
+
+    fn push_pair(&mut self, weights: &[f64], bias: f64) {
+        for sign in [1.0, -1.0] {
+            self.weights.push(weights.iter().map(|weight| sign * weight).collect());
+            self.biases.push(sign * bias);
+        }
+    }
+
     fn has_shape(&self, inputs: usize, units: usize) -> bool {
         self.biases.len() == units
             && self.weights.len() == units
             && self.weights.iter().all(|weights| weights.len() == inputs)
     }
-}
-
-/// The linear model's slopes at length 1, or all zeros if it has none.
-fn parting_direction(sample: &Sample) -> Vec<f64> {
-    let slopes = &sample.regression()[..sample.values.width()];
-    let length = dot(slopes, slopes).sqrt().max(f64::MIN_POSITIVE);
-    slopes.iter().map(|slope| slope / length).collect()
 }

@@ -29,21 +29,25 @@ fn mean_aucs(
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let mut noise = || (0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0;
         let [training, validation, test] = [rows * 16 / 25, rows * 4 / 25, 2000].map(|rows| {
-            let truth: Vec<_> = (0..rows).map(|row| row % 2 == 0).collect();
-            let values = Matrix::new(4, truth.iter().flat_map(|&label| row(label, &mut noise)));
-            Sample { values, truth, weights: vec![1.0; rows] }
+            let truth: Vec<_> = (0..rows).map(|row| 1 - row % 2).collect();
+            let values =
+                Matrix::new(4, truth.iter().flat_map(|&label| row(label == 1, &mut noise)));
+            Sample { values, truth, weights: vec![1.0; rows], labels: 2 }
         });
         let settings = TrainSettings { seed, ..TrainSettings::default() };
-        let (learned, history) = Learned::fit(&training, &validation, &settings).unwrap();
+        let Fitted { network: learned, linear, history } =
+            Learned::fit(&training, &validation, &Agents::guess(&[], &[]), &settings).unwrap();
         let kept = learned.network.loss(&validation.standardised(&learned.scaler));
         assert_eq!(kept, history.validation_loss[history.best_epoch - 1]);
         assert!(history.validation_loss.iter().all(|&loss| loss >= kept));
         assert!((21..=history.best_epoch + 20).contains(&history.validation_loss.len()));
 
-        let network: Vec<_> = test.values.rows().map(|row| learned.probability(row)).collect();
-        let (linear, _) = linear_model(&training, &validation, &test.values);
-        let auc = |probabilities| Ranked::new(probabilities, &test.truth).auc().unwrap();
-        (auc(&network), auc(&linear))
+        let auc = |model: &Learned| {
+            let positive: Vec<_> =
+                test.values.rows().map(|row| model.probabilities(row)[1]).collect();
+            Ranked::new(&positive, &having(1, &test.truth)).auc().unwrap()
+        };
+        (auc(&learned), auc(&linear))
     };
     let (network, linear): (Vec<_>, Vec<_>) = (0..seeds).map(run).unzip();
     (mean(&network), mean(&linear))

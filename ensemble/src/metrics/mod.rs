@@ -1,17 +1,20 @@
 //! How good probabilities and their verdicts are. A figure that is undefined is `None`, never 0.
 
 mod bootstrap;
+mod choices;
 #[cfg(test)]
 mod tests;
 
 use serde::Serialize;
 
-pub(crate) use bootstrap::{Assessment, Interval};
+use crate::stats::having;
+pub(crate) use bootstrap::{Assessment, Breakdown, Interval};
+pub(crate) use choices::{Choices, LabelFigures};
 
 const CALIBRATION_BINS: usize = 10;
 
 /// One value for each figure that we report.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Figures<T = Option<f64>> {
     pub(crate) accuracy: T,
     pub(crate) precision: T,
@@ -20,23 +23,94 @@ pub(crate) struct Figures<T = Option<f64>> {
     pub(crate) macro_f1: T,
     pub(crate) auc: T,
     pub(crate) ece: T,
+    pub(crate) detection_at_1_percent: T,
+    pub(crate) detection_at_5_percent: T,
 }
 
-pub(crate) const FIGURE_NAMES: [&str; 7] =
-    ["accuracy", "precision", "recall", "F1", "macro-F1", "AUC", "ECE"];
+const FIGURE_NAMES: [&str; 9] = [
+    "accuracy",
+    "precision",
+    "recall",
+    "F1",
+    "macro-F1",
+    "AUC",
+    "ECE",
+    "detection at 1% FPR",
+    "detection at 5% FPR",
+];
+
+/// The figures worth showing for this many labels: their places in [`Figures::list`], and names.
+pub(crate) fn shown_figures(labels: usize) -> Vec<(usize, &'static str)> {
+    match labels {
+        2 => FIGURE_NAMES.into_iter().enumerate().collect(),
+        _ => vec![
+            (0, "accuracy"),
+            (1, "macro precision"),
+            (2, "macro recall"),
+            (4, "macro-F1"),
+            (5, "macro AUC"),
+            (6, "top-label ECE"),
+        ],
+    }
+}
 
 impl<T: Copy> Figures<T> {
     /// In the order of [`FIGURE_NAMES`].
-    pub(crate) fn list(&self) -> [T; 7] {
-        [self.accuracy, self.precision, self.recall, self.f1, self.macro_f1, self.auc, self.ece]
+    pub(crate) fn list(&self) -> [T; 9] {
+        let Self { accuracy, precision, recall, f1, macro_f1, auc, ece, .. } = *self;
+        let (at_1, at_5) = (self.detection_at_1_percent, self.detection_at_5_percent);
+        [accuracy, precision, recall, f1, macro_f1, auc, ece, at_1, at_5]
     }
 
     /// Sums up each figure over several runs, from the runs in which it is defined.
     pub(crate) fn across(runs: &[Figures], summary: impl Fn(Vec<f64>) -> T) -> Self {
-        let [accuracy, precision, recall, f1, macro_f1, auc, ece] = std::array::from_fn(|figure| {
-            summary(runs.iter().filter_map(|run| run.list()[figure]).collect())
-        });
-        Self { accuracy, precision, recall, f1, macro_f1, auc, ece }
+        let [accuracy, precision, recall, f1, macro_f1, auc, ece, at_1, at_5] =
+            std::array::from_fn(|figure| {
+                summary(runs.iter().filter_map(|run| run.list()[figure]).collect())
+            });
+        Self {
+            accuracy,
+            precision,
+            recall,
+            f1,
+            macro_f1,
+            auc,
+            ece,
+            detection_at_1_percent: at_1,
+            detection_at_5_percent: at_5,
+        }
+    }
+}
+
+/// Labelled rows with their probabilities and verdicts.
+#[derive(Debug)]
+pub(crate) enum Judged {
+    Two { ranked: Ranked, threshold: f64 },
+    Many(Choices),
+}
+
+impl Judged {
+    /// There is at least one row, each has every label's probability, and only two labels have a
+    /// threshold.
+    pub(crate) fn new(rows: &[Vec<f64>], truth: &[usize], threshold: Option<f64>) -> Self {
+        match threshold {
+            Some(threshold) => Self::Two { ranked: Ranked::of_label(1, rows, truth), threshold },
+            None => Self::Many(Choices::new(rows, truth)),
+        }
+    }
+
+    pub(crate) fn figures(&self) -> Figures {
+        match self {
+            Self::Two { ranked, threshold } => ranked.figures(*threshold),
+            Self::Many(choices) => choices.figures(),
+        }
+    }
+
+    pub(crate) fn assess(&self, labels: &[String]) -> Assessment {
+        match self {
+            Self::Two { ranked, threshold } => Assessment::of(ranked, *threshold),
+            Self::Many(choices) => Assessment::of_choices(choices, labels),
+        }
     }
 }
 
@@ -78,14 +152,21 @@ struct Row {
     is_positive: bool,
     /// How often the row counts: once, except in a bootstrap resample.
     copies: u32,
+    /// Its place before sorting.
+    source: usize,
 }
 
 impl Ranked {
     pub(crate) fn new(scores: &[f64], truth: &[bool]) -> Self {
-        let row = |(&score, &is_positive)| Row { score, is_positive, copies: 1 };
-        let mut rows: Vec<_> = scores.iter().zip(truth).map(row).collect();
+        let row = |(source, (&score, &is_positive))| Row { score, is_positive, copies: 1, source };
+        let mut rows: Vec<_> = scores.iter().zip(truth).enumerate().map(row).collect();
         rows.sort_by(|a, b| a.score.total_cmp(&b.score).then(a.is_positive.cmp(&b.is_positive)));
         Self(rows)
+    }
+
+    /// One label against the rest, by its probability.
+    fn of_label(label: usize, rows: &[Vec<f64>], truth: &[usize]) -> Self {
+        Self::new(&rows.iter().map(|row| row[label]).collect::<Vec<_>>(), &having(label, truth))
     }
 
     /// The negatives and the positives at each distinct score, ascending.
@@ -120,6 +201,25 @@ impl Ranked {
         curve.iter().map(|point| (point.0 / flagged.0, point.1 / flagged.1)).collect()
     }
 
+    /// The highest true positive rate of any threshold that flags at most this percentage of the
+    /// negatives.
+    fn detection(&self, percent: u64, [negatives, positives]: [u64; 2]) -> Option<f64> {
+        let flagged = self.ties().rev().scan([0; 2], |sums, tied| {
+            *sums = [sums[0] + tied[0], sums[1] + tied[1]];
+            Some(*sums)
+        });
+        let allowed = flagged.take_while(|[wrongly, _]| 100 * wrongly <= percent * negatives);
+        ratio(allowed.last().map_or(0, |[_, caught]| caught), positives).filter(|_| negatives > 0)
+    }
+
+    /// ECE = the sum over bins of (its share of rows) * |share of positives - mean probability|.
+    fn calibration_error(&self) -> Option<f64> {
+        let bins = self.bins();
+        let rows: u64 = bins.iter().map(|bin| bin.rows).sum();
+        let gaps = bins.iter().map(|bin| (bin.positives as f64 - bin.probability_sum).abs());
+        (rows > 0).then(|| gaps.sum::<f64>() / rows as f64)
+    }
+
     /// The bins that hold any rows.
     pub(crate) fn bins(&self) -> Vec<Bin> {
         let mut bins = [Bin::default(); CALIBRATION_BINS];
@@ -133,7 +233,7 @@ impl Ranked {
         bins.into_iter().filter(|bin| bin.rows > 0).collect()
     }
 
-    fn confusion(&self, threshold: f64) -> Confusion {
+    pub(crate) fn confusion(&self, threshold: f64) -> Confusion {
         let mut grid = [[0; 2]; 2];
         for row in &self.0 {
             let is_flagged = row.score >= threshold;
@@ -147,12 +247,10 @@ impl Ranked {
     }
 
     /// F1 = 2 TP / (2 TP + FP + FN), and macro-F1 is the mean of both labels' F1.
-    /// ECE = the sum over bins of (its share of rows) * |share of positives - mean probability|.
     fn figures_of(&self, confusion: &Confusion) -> Figures {
         let [[tn, fp], [fn_, tp]] = confusion.grid();
         let rows = tn + fp + fn_ + tp;
         let f1 = |hits| ratio(2 * hits, 2 * hits + fp + fn_);
-        let gaps = self.bins().into_iter().map(|bin| bin.positives as f64 - bin.probability_sum);
         Figures {
             accuracy: ratio(tp + tn, rows),
             precision: ratio(tp, tp + fp),
@@ -160,7 +258,9 @@ impl Ranked {
             f1: f1(tp),
             macro_f1: f1(tp).zip(f1(tn)).map(|(positive, negative)| positive.midpoint(negative)),
             auc: self.auc(),
-            ece: (rows > 0).then(|| gaps.map(f64::abs).sum::<f64>() / rows as f64),
+            ece: self.calibration_error(),
+            detection_at_1_percent: self.detection(1, [tn + fp, fn_ + tp]),
+            detection_at_5_percent: self.detection(5, [tn + fp, fn_ + tp]),
         }
     }
 }

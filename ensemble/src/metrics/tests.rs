@@ -35,7 +35,8 @@ fn the_interval_of_accuracy_is_the_binomial_one() {
     let assessment = Assessment::of(&Ranked::new(&[0.9; 400], &truth), 0.5);
     let [low, high] = assessment.intervals.accuracy.unwrap();
     assert!((low - 0.761).abs() < 0.007 && (high - 0.839).abs() < 0.007, "{low} {high}");
-    let [fewest, most] = assessment.confusion_intervals.true_positives.unwrap();
+    let Breakdown::Two { confusion_intervals, .. } = assessment.breakdown else { panic!() };
+    let [fewest, most] = confusion_intervals.true_positives.unwrap();
     assert!((fewest - 400.0 * low).abs() < 1e-9 && (most - 400.0 * high).abs() < 1e-9);
 }
 

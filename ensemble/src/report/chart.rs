@@ -25,6 +25,9 @@ const FONT: &str = "newsjury-sans";
 /// From Okabe and Ito's palette, which readers with colour blindness can tell apart.
 pub(super) const BLUE: RGBColor = RGBColor(0, 114, 178);
 pub(super) const VERMILION: RGBColor = RGBColor(213, 94, 0);
+pub(super) const PALETTE: [RGBColor; 5] =
+    [VERMILION, BLUE, RGBColor(0, 158, 115), RGBColor(204, 121, 167), RGBColor(230, 159, 0)];
+pub(super) const PALE: RGBColor = RGBColor(190, 190, 190);
 pub(super) const GREY: RGBColor = RGBColor(120, 120, 120);
 
 pub(super) type Point = (f64, f64);

@@ -63,14 +63,20 @@ fn contributions(held_out: &HeldOut) -> String {
 }
 
 fn worst_errors(held_out: &HeldOut, labels: &[String]) -> Table {
-    let probability = format!("probability of {}", labels[1]);
-    let mut header = vec!["text", "label", &probability];
+    let (is_binary, of_positive) = (labels.len() == 2, format!("probability of {}", labels[1]));
+    let mut header = vec!["text", "label"];
+    header.extend(if is_binary {
+        vec![of_positive.as_str()]
+    } else {
+        vec!["verdict", "probability"]
+    });
     header.extend(held_out.features.iter().map(|feature| feature.name.as_str()));
     let rows = held_out.worst_errors.iter().map(|error| {
         let text = format!("{}\n{}", error.id, error.excerpt).trim().to_owned();
         let numbers = [&error.probability].into_iter().chain(&error.values);
-        let start = [text, labels[usize::from(error.is_positive)].clone()];
-        start.into_iter().chain(numbers.map(|&value| number(Some(value)))).collect()
+        let verdict = (!is_binary).then(|| labels[error.verdict].clone());
+        let start = [text, labels[error.label].clone()].into_iter().chain(verdict);
+        start.chain(numbers.map(|&value| number(Some(value)))).collect()
     });
     Table::new("Worst errors on the test rows", &header, rows)
 }

@@ -3,14 +3,17 @@
 use plotters::chart::SeriesLabelPosition;
 use plotters::style::RGBColor;
 
-use super::chart::{Axis, BLUE, Chart, GREY, Mark, Point, Series, VERMILION};
+use super::chart::{Axis, BLUE, Chart, GREY, Mark, PALE, PALETTE, Point, Series, VERMILION};
 use super::tables::{number, range};
 use crate::error::Result;
 use crate::learned::History;
+use crate::metrics::{Assessment, Choices, Judged, Ranked};
 use crate::training::{HeldOut, Record};
 
 /// Points of a curve that are closer than this, in rates, fall on the same pixel.
 const FINEST_STEP: f64 = 0.0005;
+/// A longer name would push the legend over the curves.
+const LEGEND_CHARS: usize = 22;
 
 pub(crate) struct Plot {
     pub(crate) file: &'static str,
@@ -21,51 +24,90 @@ pub(crate) struct Plot {
 /// Without test rows there is only the loss to show.
 pub(crate) fn plots(record: &Record) -> Result<Vec<Plot>> {
     let mut charts = Vec::new();
-    if let Some(held_out) = &record.held_out {
-        charts.push(("roc_curve.png", roc(held_out, record.threshold)));
-        charts.push(("reliability.png", reliability(held_out, &record.labels[1])));
+    let labels = &record.labels;
+    if let Some(HeldOut { test, judged, .. }) = &record.held_out {
+        let (curves, calibration) = match judged {
+            Judged::Two { ranked, threshold } => {
+                let axes =
+                    ["Mean probability of", "Share labelled"].map(|s| format!("{s} {}", labels[1]));
+                (roc(test, ranked, *threshold), reliability(test, ranked, axes))
+            }
+            Judged::Many(choices) => {
+                let axes = ["Mean probability of the verdict", "Share of verdicts that are right"];
+                (
+                    roc_by_label(test, choices, labels),
+                    reliability(test, &choices.top, axes.map(Into::into)),
+                )
+            }
+        };
+        charts.extend([("roc_curve.png", curves), ("reliability.png", calibration)]);
     }
     charts.push(("loss_vs_epoch.png", loss(&record.history)));
     let draw = |(file, chart): (_, Chart)| Ok(Plot { file, png: chart.png()?, title: chart.title });
     charts.into_iter().map(draw).collect()
 }
 
-fn roc(held_out: &HeldOut, threshold: f64) -> Chart {
-    let test = &held_out.test;
-    let mut curve = held_out.ranked.roc_curve();
-    curve.dedup_by(|next, kept| (next.0 - kept.0) + (next.1 - kept.1) < FINEST_STEP);
+fn roc(test: &Assessment, ranked: &Ranked, threshold: f64) -> Chart {
+    let grid = ranked.confusion(threshold).grid();
     let [false_rate, true_rate] =
-        test.confusion.grid().map(|[passed, flagged]| flagged as f64 / (passed + flagged) as f64);
+        grid.map(|[passed, flagged]| flagged as f64 / (passed + flagged) as f64);
     let auc = format!("AUC {} ({})", number(test.figures.auc), range(test.intervals.auc, 3));
     let threshold = format!("Threshold {threshold:.3}");
-    Chart {
-        title: format!("ROC curve on {} test rows", test.rows),
-        x: rate_axis("False positive rate"),
-        y: rate_axis("True positive rate"),
-        legend: SeriesLabelPosition::LowerRight,
-        series: vec![
-            diagonal("Chance"),
-            series(auc, Mark::Line, BLUE, curve),
-            series(threshold, Mark::Dots, VERMILION, vec![(false_rate, true_rate)]),
-        ],
-    }
+    let all = vec![
+        diagonal("Chance"),
+        series(auc, Mark::Line, BLUE, curve(ranked)),
+        series(threshold, Mark::Dots, VERMILION, vec![(false_rate, true_rate)]),
+    ];
+    roc_chart(format!("ROC curve on {} test rows", test.rows), all)
 }
 
-fn reliability(held_out: &HeldOut, positive: &str) -> Chart {
+/// Each label against the rest. Where there are more labels than colours, the weakest get them.
+fn roc_by_label(test: &Assessment, choices: &Choices, labels: &[String]) -> Chart {
+    let named =
+        choices.by_label.iter().zip(labels).map(|(ranked, name)| (ranked.auc(), ranked, name));
+    let mut named: Vec<_> = named.collect();
+    named.sort_by(|a, b| a.0.unwrap_or_default().total_cmp(&b.0.unwrap_or_default()));
+    let others = named.split_off(named.len().min(PALETTE.len()));
+    let mut all = vec![diagonal("")];
+    for (place, (_, ranked, _)) in others.iter().enumerate() {
+        let name = (place == 0).then(|| format!("{} more, with higher AUC", others.len()));
+        all.push(series(name.unwrap_or_default(), Mark::ThinLine, PALE, curve(ranked)));
+    }
+    for ((auc, ranked, name), colour) in named.into_iter().zip(PALETTE).rev() {
+        let name = format!("{name:.LEGEND_CHARS$}: {}", number(auc));
+        all.push(series(name, Mark::Line, colour, curve(ranked)));
+    }
+    roc_chart(
+        format!("ROC on {} test rows: macro AUC {}", test.rows, number(test.figures.auc)),
+        all,
+    )
+}
+
+fn roc_chart(title: String, series: Vec<Series>) -> Chart {
+    let (x, y) = (rate_axis("False positive rate"), rate_axis("True positive rate"));
+    Chart { title, x, y, legend: SeriesLabelPosition::LowerRight, series }
+}
+
+fn curve(ranked: &Ranked) -> Vec<Point> {
+    let mut curve = ranked.roc_curve();
+    curve.dedup_by(|next, kept| (next.0 - kept.0) + (next.1 - kept.1) < FINEST_STEP);
+    curve
+}
+
+fn reliability(test: &Assessment, ranked: &Ranked, [x, y]: [String; 2]) -> Chart {
     let mut all = vec![diagonal("Perfect calibration")];
     let mut points = Vec::new();
-    for bin in held_out.ranked.bins() {
+    for bin in ranked.bins() {
         let rows = bin.rows as f64;
         let (x, share) = (bin.probability_sum / rows, bin.positives as f64 / rows);
         all.push(series("", Mark::ThinLine, BLUE, wilson(share, rows).map(|y| (x, y)).to_vec()));
         points.push((x, share));
     }
     all.push(series("Bin, with 95% interval", Mark::Dots, BLUE, points));
-    let test = &held_out.test;
     Chart {
         title: format!("Reliability on {} test rows: ECE {}", test.rows, number(test.figures.ece)),
-        x: rate_axis(&format!("Mean probability of {positive}")),
-        y: rate_axis(&format!("Share labelled {positive}")),
+        x: rate_axis(&x),
+        y: rate_axis(&y),
         legend: SeriesLabelPosition::UpperLeft,
         series: all,
     }
@@ -80,14 +122,21 @@ fn wilson(share: f64, rows: f64) -> [f64; 2] {
 }
 
 fn loss(history: &History) -> Chart {
-    let History { best_epoch, training_loss, validation_loss } = history;
-    let curve = |losses: &[f64]| (1..).map(f64::from).zip(losses.iter().copied()).collect();
-    let losses = || training_loss.iter().chain(validation_loss).copied();
+    let History { best_epoch, starting_loss, training_loss, validation_loss } = history;
+    let curve =
+        |losses: &[f64]| -> Vec<_> { (1..).map(f64::from).zip(losses.iter().copied()).collect() };
+    let losses = || training_loss.iter().chain(validation_loss).chain(starting_loss).copied();
     let (lowest, highest) = (losses().fold(f64::MAX, f64::min), losses().fold(0.0, f64::max));
     // The room above the curves is for the legend.
     let span = (highest - lowest).max(0.01);
     let range = (lowest - 0.08 * span).max(-0.02 * span)..highest + 0.3 * span;
-    let best = (*best_epoch as f64, validation_loss[best_epoch - 1]);
+    let start = starting_loss.map(|loss| (0.0, loss));
+    let validation = start.into_iter().chain(curve(validation_loss)).collect::<Vec<_>>();
+    let best = validation[best_epoch - usize::from(start.is_none())];
+    let (kept, loss) = match start {
+        Some(_) => ("Kept epoch", "Cross-entropy"),
+        None => ("Best epoch", "Binary cross-entropy"),
+    };
     let epochs = validation_loss.len() as f64;
     Chart {
         title: "Training and validation loss".to_owned(),
@@ -96,10 +145,10 @@ fn loss(history: &History) -> Chart {
         series: vec![
             series("", Mark::Dashes, GREY, vec![(best.0, range.start), best]),
             series("Training", Mark::ThinLine, BLUE, curve(training_loss)),
-            series("Validation", Mark::Line, VERMILION, curve(validation_loss)),
-            series(format!("Best epoch: {best_epoch}"), Mark::Dots, RGBColor(0, 0, 0), vec![best]),
+            series("Validation", Mark::Line, VERMILION, validation),
+            series(format!("{kept}: {best_epoch}"), Mark::Dots, RGBColor(0, 0, 0), vec![best]),
         ],
-        y: Axis { name: "Binary cross-entropy".to_owned(), range, is_count: false },
+        y: Axis { name: loss.to_owned(), range, is_count: false },
     }
 }
 

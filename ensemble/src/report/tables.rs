@@ -3,7 +3,9 @@
 use std::fmt;
 
 use crate::evaluation::FeatureFigures;
-use crate::metrics::{Assessment, FIGURE_NAMES, Figures, Interval};
+use crate::metrics::{
+    Assessment, Breakdown, Confusion, Figures, Interval, LabelFigures, shown_figures,
+};
 use crate::training::{CrossValidation, METHOD_NAMES, Methods, Record, Training};
 
 pub(super) struct Table {
@@ -50,7 +52,12 @@ pub(super) fn overview(training: &Training) -> Vec<String> {
             "Rows: {} training, {} validation, {} test.",
             rows.training, rows.validation, rows.test
         ),
-        format!("Kept epoch {} of {}.", history.best_epoch, history.validation_loss.len()),
+        match (history.best_epoch, history.validation_loss.len()) {
+            (0, epochs) => {
+                format!("Kept the linear start: none of {epochs} epochs clearly beat it.")
+            }
+            (best, epochs) => format!("Kept epoch {best} of {epochs}."),
+        },
         threshold_line(labels, *threshold),
     ];
     lines.extend(
@@ -59,8 +66,11 @@ pub(super) fn overview(training: &Training) -> Vec<String> {
     lines
 }
 
-pub(super) fn threshold_line(labels: &[String], threshold: f64) -> String {
-    format!("Threshold: {} from a probability of {threshold:.3}.", labels[1])
+pub(super) fn threshold_line(labels: &[String], threshold: Option<f64>) -> String {
+    match threshold {
+        Some(from) => format!("Threshold: {} from a probability of {from:.3}.", labels[1]),
+        None => format!("Verdict: the likeliest of {} labels.", labels.len()),
+    }
 }
 
 pub(super) fn of_training(record: &Record) -> Vec<Table> {
@@ -68,13 +78,13 @@ pub(super) fn of_training(record: &Record) -> Vec<Table> {
     if let Some(held_out) = &record.held_out {
         tables.extend(of_verdicts("test", &held_out.test, &record.labels, &held_out.features));
         let comparison = &held_out.comparison;
-        tables.push(by_method("Other methods on the same test rows", |method, figure| {
+        tables.push(by_method("Other methods on the same test rows", record, |method, figure| {
             number(comparison.list()[method].list()[figure])
         }));
     }
     if let Some(CrossValidation { mean, deviation, folds }) = &record.cross_validation {
         let title = format!("Cross-validation in {} folds: mean ± deviation", folds.len());
-        tables.push(by_method(&title, |method, figure| {
+        tables.push(by_method(&title, record, |method, figure| {
             let cell = |of: &Methods<Figures>| number(of.list()[method].list()[figure]);
             format!("{} ± {}", cell(mean), cell(deviation))
         }));
@@ -88,20 +98,48 @@ pub(super) fn of_verdicts(
     test: &Assessment,
     labels: &[String],
     features: &[FeatureFigures],
-) -> [Table; 3] {
-    let figures = FIGURE_NAMES.iter().zip(test.figures.list()).zip(test.intervals.list());
-    let figures = figures
-        .map(|((name, value), interval)| vec![name.to_string(), number(value), range(interval, 3)]);
+) -> Vec<Table> {
+    let (values, intervals) = (test.figures.list(), test.intervals.list());
+    let figures = shown_figures(labels.len()).into_iter().map(|(figure, name)| {
+        vec![name.to_owned(), number(values[figure]), range(intervals[figure], 3)]
+    });
     let title = format!("Figures on {} {kind} rows", test.rows);
-    [
-        Table::new(title, &["figure", "value", "95% interval"], figures),
-        confusion(test, labels),
-        by_feature(features),
-    ]
+    let mut tables = vec![Table::new(title, &["figure", "value", "95% interval"], figures)];
+    match &test.breakdown {
+        Breakdown::Two { confusion, confusion_intervals } => {
+            tables.push(two_by_two(confusion, confusion_intervals, labels));
+        }
+        Breakdown::Many { confusion, per_label } => {
+            tables.extend([by_label(per_label), grid(confusion, labels)]);
+        }
+    }
+    tables.push(by_feature(features));
+    tables
 }
 
-fn confusion(test: &Assessment, labels: &[String]) -> Table {
-    let (counts, intervals) = (test.confusion.grid(), test.confusion_intervals.grid());
+fn by_label(labels: &[LabelFigures]) -> Table {
+    let rows = labels.iter().map(|of| {
+        let figures = [of.precision, of.recall, of.f1, of.auc].map(number);
+        [of.label.clone(), of.rows.to_string()].into_iter().chain(figures).collect()
+    });
+    Table::new("Each label", &["label", "rows", "precision", "recall", "F1", "AUC"], rows)
+}
+
+/// Verdicts go by their label's number, so that many labels still fit across.
+fn grid(counts: &[Vec<u64>], labels: &[String]) -> Table {
+    let numbers: Vec<_> = (1..=labels.len()).map(|number| number.to_string()).collect();
+    let header: Vec<_> = ["label"].into_iter().chain(numbers.iter().map(String::as_str)).collect();
+    let rows = numbers.iter().zip(labels).zip(counts).map(|((number, label), counts)| {
+        [format!("{number}. {label}")]
+            .into_iter()
+            .chain(counts.iter().map(u64::to_string))
+            .collect()
+    });
+    Table::new("Confusion matrix (verdicts across)", &header, rows)
+}
+
+fn two_by_two(counts: &Confusion, intervals: &Confusion<Interval>, labels: &[String]) -> Table {
+    let (counts, intervals) = (counts.grid(), intervals.grid());
     let row = |label: usize| {
         let cell = |v: usize| format!("{} ({})", counts[label][v], range(intervals[label][v], 0));
         vec![labels[label].clone(), cell(0), cell(1)]
@@ -111,17 +149,20 @@ fn confusion(test: &Assessment, labels: &[String]) -> Table {
 }
 
 fn by_feature(features: &[FeatureFigures]) -> Table {
-    let mut header = vec!["feature", "AUC alone"];
+    let mut header = vec!["feature"];
+    header.extend(features.iter().find_map(|feature| feature.label.as_ref()).map(|_| "for label"));
+    header.push("AUC alone");
     header.extend(features.iter().find_map(|feature| feature.contribution).map(|_| "contribution"));
     let rows = features.iter().map(|feature| {
         let contribution = feature.contribution.map(|value| number(Some(value)));
-        [feature.name.clone(), number(feature.auc)].into_iter().chain(contribution).collect()
+        let names = [feature.name.clone()].into_iter().chain(feature.label.clone());
+        names.chain([number(feature.auc)]).chain(contribution).collect()
     });
     Table::new("Each feature", &header, rows)
 }
 
-fn by_method(title: &str, cell: impl Fn(usize, usize) -> String) -> Table {
-    let rows = FIGURE_NAMES.iter().enumerate().map(|(figure, name)| {
+fn by_method(title: &str, record: &Record, cell: impl Fn(usize, usize) -> String) -> Table {
+    let rows = shown_figures(record.labels.len()).into_iter().map(|(figure, name)| {
         let cells = (0..METHOD_NAMES.len()).map(|method| cell(method, figure));
         [name.to_string()].into_iter().chain(cells).collect()
     });

@@ -1,20 +1,23 @@
-//! The two labels' names, and which of them each row has.
+//! The labels' names, and which of them each row has.
+
+use std::collections::HashSet;
 
 use super::Scores;
 use super::read::parse_number;
 use crate::error::{Error, Result, require};
 
 const DEFAULT_LABELS: [&str; 2] = ["real", "fake"];
+pub(crate) const MOST_LABELS: usize = 32;
 
 impl Scores {
-    /// The names for a new ensemble, negative first.
+    /// The names for a new ensemble. Of two, the negative one is first.
     pub(crate) fn label_names(&self) -> Result<Vec<String>> {
         let names = match (self.declared_names(), &self.spelling) {
             (Some(declared), _) => declared,
             (None, Some(spelling)) => spelling.clone(),
             (None, None) => DEFAULT_LABELS.map(str::to_owned).to_vec(),
         };
-        require_two(&names)?;
+        require_distinct(&names)?;
         Ok(names)
     }
 
@@ -24,40 +27,56 @@ impl Scores {
         (!self.declared_labels.is_empty()).then(|| names.collect())
     }
 
-    /// Whether each row has the positive label, `names[1]`; `None` for an unlabelled row.
-    pub(crate) fn truth(&self, names: &[String]) -> Result<Vec<Option<bool>>> {
+    /// Whether the panel declares labels other than those of news.
+    pub(crate) fn has_other_labels(&self) -> bool {
+        self.declared_names().is_some_and(|names| !names.iter().map(|n| key(n)).eq(DEFAULT_LABELS))
+    }
+
+    /// The place of each row's label among `names`; `None` for an unlabelled row.
+    pub(crate) fn truth(&self, names: &[String]) -> Result<Vec<Option<usize>>> {
         let spelling = self.spelling.as_deref().unwrap_or(names);
-        require_two(spelling)?;
-        let [negative, positive] = [&names[0], &names[1]];
+        require_distinct(spelling)?;
+        let order = names.join(", then ");
         require!(
-            key(&spelling[0]) != key(positive) && key(&spelling[1]) != key(negative),
+            spelling.len() == names.len(),
             Scores,
-            "--labels would swap the labels: it takes the value for {negative} first, then the \
-             value for {positive}"
+            "--labels has {} values, and it takes one for each label: {order}",
+            spelling.len()
         );
-        let known = [key(&spelling[0]), key(&spelling[1])];
+        let known: Vec<_> = spelling.iter().map(|value| key(value)).collect();
+        let place = |key: &str| known.iter().position(|known| known == key);
+        require!(
+            names.iter().enumerate().all(|(own, name)| place(&key(name)).is_none_or(|p| p == own)),
+            Scores,
+            "--labels would swap the labels: it takes the value for {order}"
+        );
+        // Among more labels, digits may count from 0 or from 1, in any order.
+        let takes_digits = self.spelling.is_none() && names.len() == 2;
         let mut read_digits = false;
         let read = |row| {
             let label = self.label(row);
-            match key(label) {
-                key if key.is_empty() => Ok(None),
-                key if known.contains(&key) => Ok(Some(key == known[1])),
-                key if self.spelling.is_none() && (key == "0" || key == "1") => {
+            let key = key(label);
+            match place(&key) {
+                _ if key.is_empty() => Ok(None),
+                Some(place) => Ok(Some(place)),
+                None if takes_digits && (key == "0" || key == "1") => {
                     read_digits = true;
-                    Ok(Some(key == "1"))
+                    Ok(Some(usize::from(key == "1")))
                 }
-                _ => Err(Error::Scores(format!(
-                    "the row with id {:?} has the label {label:?}, which is neither {} nor {}; \
-                     name the two values in the label column with --labels, the one for \
-                     {negative} first, and leave other rows' labels blank",
+                None => Err(Error::Scores(format!(
+                    "the row with id {:?} has the label {label:?}, which is neither {}; name the \
+                     values in the label column with --labels{}, and leave other rows' labels blank",
                     self.id(row),
-                    spelling[0],
-                    spelling[1]
+                    spelling.join(" nor "),
+                    match self.declared_names() {
+                        None if names.len() == 2 => " (of two, the negative one first)".to_owned(),
+                        _ => format!(" (the one for {order})"),
+                    }
                 ))),
             }
         };
         let truth = (0..self.len()).map(read).collect::<Result<Vec<_>>>()?;
-        if read_digits {
+        if let (true, [negative, positive]) = (read_digits, names) {
             tracing::info!(
                 "Reading label 0 as {negative} and 1 as {positive}; --labels 1,0 reverses that."
             );
@@ -72,16 +91,21 @@ impl Scores {
     }
 }
 
-/// Equal for labels that differ in letter case, or as 1 and 1.0 do.
+/// Equal for labels that differ in letter case, in a space, `-` or `_`, or as 1 and 1.0 do.
 pub(crate) fn key(label: &str) -> String {
-    parse_number(label).map_or_else(|| label.trim().to_lowercase(), |number| number.to_string())
+    let word = || label.trim().to_lowercase().replace([' ', '-'], "_");
+    parse_number(label).map_or_else(word, |number| number.to_string())
 }
 
-fn require_two(names: &[String]) -> Result<()> {
+fn require_distinct(names: &[String]) -> Result<()> {
+    let count = names.len();
+    require!(count <= MOST_LABELS, Scores, "{count} labels are over the limit of {MOST_LABELS}");
+    let keys: HashSet<_> = names.iter().map(|n| key(n)).filter(|key| !key.is_empty()).collect();
     require!(
-        matches!(names, [a, b] if key(a) != key(b) && !a.is_empty() && !b.is_empty()),
+        count >= 2 && keys.len() == count,
         Scores,
-        "an ensemble tells two different labels apart, and these are {names:?}"
+        "an ensemble needs at least two different labels, none blank or repeated, and these are \
+         {names:?}"
     );
     Ok(())
 }

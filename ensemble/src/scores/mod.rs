@@ -10,7 +10,7 @@ use crate::features::{FeatureSet, is_cue};
 use crate::identity::Identity;
 use crate::matrix::Matrix;
 
-pub(crate) use labels::key as label_key;
+pub(crate) use labels::{MOST_LABELS, key as label_key};
 
 /// What to take from scores files. [`Ensemble::read_settings`](crate::Ensemble::read_settings)
 /// gives the settings that suit a saved ensemble.
@@ -19,7 +19,7 @@ pub(crate) use labels::key as label_key;
 pub struct ReadSettings {
     /// Columns that rows will be grouped or balanced by.
     pub columns: Vec<String>,
-    /// The label column's values for the negative and the positive label, if not their names.
+    /// The label column's values, in the labels' order (negative first), if not their names.
     pub labels: Option<Vec<String>>,
     /// The score columns by name, in place of the agents and cues that the header implies.
     pub features: Option<Vec<String>>,

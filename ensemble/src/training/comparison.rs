@@ -4,12 +4,13 @@ use serde::Serialize;
 
 use super::examples::{Examples, Parts};
 use crate::error::Result;
-use crate::label_free::LabelFree;
-use crate::learned::{Learned, linear_model};
-use crate::metrics::{Figures, Ranked};
-use crate::stats::{deviation, mean};
+use crate::features::namesakes;
+use crate::label_free::{HighestZ, LabelFree};
+use crate::learned::{Fitted, Learned, Sample};
+use crate::metrics::{Figures, Judged};
+use crate::stats::{both_labels, deviation, mean};
 
-pub(crate) const METHOD_NAMES: [&str; 3] = ["network", "linear model", "label-free sum"];
+pub(crate) const METHOD_NAMES: [&str; 3] = ["network", "linear model", "label-free"];
 
 /// One result for each method.
 #[derive(Debug, Serialize)]
@@ -31,26 +32,39 @@ impl<T> Methods<T> {
     }
 }
 
-/// Every method's figures on the test rows, having been fitted without them. The label-free sum is
-/// told the share of positives, and nothing else about the labels.
-pub(super) fn compare(examples: &Examples, parts: &Parts, network: &Learned) -> Methods<Figures> {
-    let [training, validation, test] =
-        [&parts.training, &parts.validation, &parts.test].map(|part| examples.sample(part));
-    let figures = |probabilities: &[f64], threshold| {
-        Ranked::new(probabilities, &test.truth).figures(threshold)
-    };
-    let by_network: Vec<_> = test.values.rows().map(|row| network.probability(row)).collect();
-    let (by_linear, linear_threshold) = linear_model(&training, &validation, &test.values);
-    let prior = training.truth.iter().filter(|&&t| t).count() as f64 / training.truth.len() as f64;
-    let by_sum = LabelFree::fit(&training.values, &examples.features, prior).and_then(|sum| {
-        test.values.rows().map(|row| Ok(sum.judge(row, None)?.0)).collect::<Result<Vec<_>>>()
-    });
+/// Every method's figures on the test rows, having been fitted without them.
+pub(super) fn compare(examples: &Examples, parts: &Parts, fitted: &Fitted) -> Methods<Figures> {
+    let [training, test] = [&parts.training, &parts.test].map(|part| examples.sample(part));
+    let threshold = (test.labels == 2).then_some(LabelFree::THRESHOLD);
+    let unlabelled = label_free(examples, &training, &test);
     Methods {
-        network: figures(&by_network, network.threshold),
-        linear: figures(&by_linear, linear_threshold),
-        // Where the sum cannot be fitted it judges no row, and so has no figures.
-        label_free: figures(&by_sum.unwrap_or_default(), LabelFree::THRESHOLD),
+        network: judge(&fitted.network, &test).figures(),
+        linear: judge(&fitted.linear, &test).figures(),
+        // Where it cannot be fitted it judges no row, and so has no figures.
+        label_free: unlabelled
+            .map(|rows| Judged::new(&rows, &test.truth, threshold).figures())
+            .unwrap_or_default(),
     }
+}
+
+fn judge(model: &Learned, test: &Sample) -> Judged {
+    let rows: Vec<_> = test.values.rows().map(|row| model.probabilities(row)).collect();
+    Judged::new(&rows, &test.truth, model.threshold)
+}
+
+/// The test rows' probabilities. The sum is told the share of positives, and nothing else about
+/// the labels.
+fn label_free(examples: &Examples, training: &Sample, test: &Sample) -> Option<Vec<Vec<f64>>> {
+    if training.labels > 2 {
+        let agents = namesakes(&examples.labels, &examples.features)?;
+        let rule = HighestZ::fit(&training.values.keep_columns(&agents)).ok()?;
+        return Some(
+            test.values.keep_columns(&agents).rows().map(|r| rule.judge(r, None).0).collect(),
+        );
+    }
+    let prior = training.truth.iter().sum::<usize>() as f64 / training.truth.len() as f64;
+    let sum = LabelFree::fit(&training.values, &examples.features, prior).ok()?;
+    test.values.rows().map(|row| Some(both_labels(sum.judge(row, None).ok()?.0))).collect()
 }
 
 #[derive(Debug, Serialize)]
@@ -71,8 +85,8 @@ pub(crate) struct Fold {
 pub(super) fn cross_validate(examples: &Examples, count: usize) -> Result<CrossValidation> {
     let run = |parts: Result<Parts>| {
         let parts = parts?;
-        let (network, _) = super::fit(examples, &parts)?;
-        Ok(Fold { rows: parts.test.len(), figures: compare(examples, &parts, &network) })
+        let fitted = super::fit(examples, &parts)?;
+        Ok(Fold { rows: parts.test.len(), figures: compare(examples, &parts, &fitted) })
     };
     let folds = examples.folds(count)?.map(run).collect::<Result<Vec<_>>>()?;
     let across = |summary: fn(&[f64]) -> f64| {

@@ -12,17 +12,19 @@ use crate::scores::{Scores, group_key};
 
 /// Three to train on, one to validate and one to test.
 const FEWEST_OF_A_LABEL: usize = 5;
+/// Among many labels some are rare, and one row for each part has to do.
+const FEWEST_AMONG_MANY: usize = 3;
 const STEADY_ROWS: usize = 50;
 
 /// The labelled rows that have every feature. Parts and folds are lists of positions in here.
 pub(super) struct Examples<'a> {
     pub(super) settings: &'a TrainSettings,
     pub(super) features: Vec<String>,
-    labels: Vec<String>,
+    pub(super) labels: Vec<String>,
     /// Each example's row in the scores.
     pub(super) rows: Vec<usize>,
     pub(super) values: Matrix,
-    pub(super) truth: Vec<bool>,
+    pub(super) truth: Vec<usize>,
     pub(super) left_out: LeftOut,
     units: Vec<usize>,
     /// Numbers the values of the `balance` column; all 0 without one.
@@ -39,6 +41,12 @@ pub(super) struct Parts {
 impl<'a> Examples<'a> {
     pub(super) fn gather(scores: &Scores, settings: &'a TrainSettings) -> Result<Self> {
         let labels = scores.label_names()?;
+        require!(
+            labels.len() == 2 || settings.threshold.is_none(),
+            Fit,
+            "--threshold is for two labels; among these {} the likeliest is the verdict",
+            labels.len()
+        );
         let all_truth = scores.truth(&labels)?;
         let features = scores.feature_names(settings.features)?;
         let all_values = scores.matrix(&features)?;
@@ -105,6 +113,7 @@ impl<'a> Examples<'a> {
             values: self.values.select(part),
             truth: part.iter().map(|&example| self.truth[example]).collect(),
             weights: part.iter().map(|&example| each_kind / sizes[&self.kinds[example]]).collect(),
+            labels: self.labels.len(),
         }
     }
 
@@ -117,7 +126,7 @@ impl<'a> Examples<'a> {
         let parts = Splitter { units, truth, kinds, seed: settings.seed }.deal(examples, shares);
         let is_everywhere =
             |label| parts.iter().all(|part| part.iter().any(|&e| truth[e] == label));
-        let Some(label) = [false, true].into_iter().find(|&label| !is_everywhere(label)) else {
+        let Some(label) = (0..self.labels.len()).find(|&label| !is_everywhere(label)) else {
             return Ok(parts);
         };
         let mut found: Vec<_> =
@@ -130,30 +139,35 @@ impl<'a> Examples<'a> {
         };
         Err(Error::Fit(format!(
             "the {} rows cannot be spread over {goal}: that takes at least {} {unit}, and they have {}",
-            self.labels[usize::from(label)],
+            self.labels[label],
             shares.len(),
             found.len()
         )))
     }
 }
 
-fn require_enough(truth: &[bool], labels: &[String]) -> Result<()> {
-    let counts = [false, true].map(|label| truth.iter().filter(|&&found| found == label).count());
-    let found = format!("{} {} and {} {} rows", counts[0], labels[0], counts[1], labels[1]);
+fn require_enough(truth: &[usize], labels: &[String]) -> Result<()> {
+    let mut counts = vec![0; labels.len()];
+    truth.iter().for_each(|&label| counts[label] += 1);
+    let each: Vec<_> = counts.iter().zip(labels).map(|(n, label)| format!("{n} {label}")).collect();
+    let found = format!("{} and {} rows", each[..each.len() - 1].join(", "), each[each.len() - 1]);
+    let (fewest, others) = match labels.len() {
+        2 => (FEWEST_OF_A_LABEL, "label"),
+        _ => (FEWEST_AMONG_MANY, "labels"),
+    };
     require!(
-        truth.is_empty() || !counts.contains(&0),
+        counts.iter().filter(|&&count| count > 0).count() != 1,
         Fit,
-        "there is only one class to learn from ({found} with scores); add rows of the other label, \
-         or use --label-free"
+        "there is only one class to learn from ({found} with scores); add rows of the other \
+         {others}, or use --label-free"
     );
     require!(
-        counts.iter().all(|&count| count >= FEWEST_OF_A_LABEL),
+        counts.iter().all(|&count| count >= fewest),
         Fit,
-        "too few rows to train on: {found} have scores, and it takes at least {FEWEST_OF_A_LABEL} \
-         of each"
+        "too few rows to train on: {found} have scores, and it takes at least {fewest} of each"
     );
-    if truth.len() < STEADY_ROWS {
-        tracing::warn!("with only {found}, the threshold and the figures are rough");
+    if truth.len() < STEADY_ROWS || counts.iter().any(|&count| count < FEWEST_OF_A_LABEL) {
+        tracing::warn!("with only {found}, the verdicts and the figures are rough");
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::ensemble::{Ensemble, Rule, pretty_json};
 use crate::error::Result;
 use crate::evaluation::{FORMAT, LeftOut, warn_of_chance};
 use crate::identity::Identity;
-use crate::learned::{History, Learned};
+use crate::learned::{Agents, Fitted, History, Learned, ThresholdRule};
 use crate::scores::Scores;
 use comparison::cross_validate;
 pub(crate) use comparison::{CrossValidation, METHOD_NAMES, Methods};
@@ -33,7 +33,7 @@ pub struct Training {
 pub(crate) struct Record {
     format: u64,
     pub(crate) labels: Vec<String>,
-    pub(crate) threshold: f64,
+    pub(crate) threshold: Option<f64>,
     pub(crate) rows: RowCounts,
     #[serde(flatten)]
     pub(crate) held_out: Option<HeldOut>,
@@ -58,10 +58,11 @@ pub fn train(scores: &Scores, settings: &TrainSettings) -> Result<Training> {
     settings.check()?;
     let examples = Examples::gather(scores, settings)?;
     let split = examples.split()?;
-    let (network, history) = fit(&examples, &split)?;
-    warn_of_chance(&examples.features, &examples.values, &examples.truth);
+    let fitted = fit(&examples, &split)?;
+    warn_of_few_negatives(&examples, &split);
+    warn_of_chance(&examples.features, &examples.labels, &examples.values, &examples.truth);
     let held_out =
-        (!split.test.is_empty()).then(|| HeldOut::of(scores, &examples, &split, &network));
+        (!split.test.is_empty()).then(|| HeldOut::of(scores, &examples, &split, &fitted));
     let cross_validation =
         settings.folds.map(|count| cross_validate(&examples, count)).transpose()?;
 
@@ -72,11 +73,12 @@ pub fn train(scores: &Scores, settings: &TrainSettings) -> Result<Training> {
         part.iter().for_each(|&example| parts[examples.rows[example]] = Some(name));
         part.len()
     });
+    let Fitted { network, history, .. } = fitted;
     let ensemble = Ensemble::new(scores, examples.features, Rule::Network(network))?;
     let record = Record {
         format: FORMAT,
         labels: ensemble.labels().to_vec(),
-        threshold: ensemble.threshold(),
+        threshold: ensemble.binary_threshold(),
         rows: RowCounts { training, validation, test, left_out: examples.left_out },
         held_out,
         cross_validation,
@@ -87,9 +89,24 @@ pub fn train(scores: &Scores, settings: &TrainSettings) -> Result<Training> {
     Ok(Training { ensemble, parts, record })
 }
 
-fn fit(examples: &Examples, parts: &Parts) -> Result<(Learned, History)> {
+fn fit(examples: &Examples, parts: &Parts) -> Result<Fitted> {
     let [training, validation] = [&parts.training, &parts.validation].map(|p| examples.sample(p));
-    Learned::fit(&training, &validation, examples.settings)
+    let agents = Agents::guess(&examples.labels, &examples.features);
+    Learned::fit(&training, &validation, &agents, examples.settings)
+}
+
+/// A threshold just above n negative rows still flags about one in n + 1 of later ones.
+fn warn_of_few_negatives(examples: &Examples, parts: &Parts) {
+    let Some(ThresholdRule::FalsePositiveRate(rate)) = examples.settings.threshold else { return };
+    let negatives = parts.validation.iter().filter(|&&row| examples.truth[row] == 0).count();
+    if rate * (negatives as f64) < 1.0 {
+        tracing::warn!(
+            "{negatives} {} validation rows cannot show a false-positive rate as low as {rate}: \
+             expect up to about 1 in {}; add rows, or raise --validation-share",
+            examples.labels[0],
+            negatives + 1
+        );
+    }
 }
 
 impl Training {

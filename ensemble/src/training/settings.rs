@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::error::{Result, require};
 use crate::features::FeatureSet;
+use crate::learned::ThresholdRule;
 
 /// How to train. The columns named here must be among those that the scores were read with.
 #[derive(Clone, Debug, Serialize)]
@@ -31,6 +32,8 @@ pub struct TrainSettings {
     pub balance: Option<String>,
     /// Also cross-validate, in this many folds.
     pub folds: Option<usize>,
+    /// How the threshold between two labels is set. The default is Youden's J.
+    pub threshold: Option<ThresholdRule>,
 }
 
 impl Default for TrainSettings {
@@ -47,6 +50,7 @@ impl Default for TrainSettings {
             group: None,
             balance: None,
             folds: None,
+            threshold: None,
         }
     }
 }
@@ -78,6 +82,13 @@ impl TrainSettings {
             Fit,
             "--validation-share must be above 0 and below 1, not {validation}"
         );
+        if let Some(ThresholdRule::FalsePositiveRate(rate)) = self.threshold {
+            require!(
+                (0.0..1.0).contains(&rate),
+                Fit,
+                "the rate in --threshold must be at least 0 and below 1, not {rate}; 5% is fpr=0.05"
+            );
+        }
         Ok(())
     }
 }

@@ -1,11 +1,13 @@
 //! Seeded, stratified splits in which rows that belong together stay together.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
+
+use crate::scores::MOST_LABELS;
 
 /// A kind with fewer units than this cannot be spread evenly, and trying would starve the small parts.
 const FEWEST_UNITS_OF_A_KIND: usize = 10;
@@ -47,14 +49,14 @@ impl Links {
 /// What a split must know of each row.
 pub(super) struct Splitter<'a> {
     pub(super) units: &'a [usize],
-    pub(super) truth: &'a [bool],
+    pub(super) truth: &'a [usize],
     /// Each kind of row is spread over the parts like each label.
     pub(super) kinds: &'a [usize],
     pub(super) seed: u64,
 }
 
 /// A kind and a label. The kinds that are too small to spread share `None`.
-type Stratum = (Option<usize>, bool);
+type Stratum = (Option<usize>, usize);
 
 impl Splitter<'_> {
     /// Every row's stratum, going by the units among `rows`.
@@ -72,7 +74,7 @@ impl Splitter<'_> {
         (0..self.truth.len()).map(key).map(stratum).collect()
     }
 
-    /// Deals `rows` into one part for each of the positive `shares`. Every part gets both labels
+    /// Deals `rows` into one part for each of the positive `shares`. Every part gets every label
     /// if the units allow it.
     pub(super) fn deal(&self, rows: &[usize], shares: &[f64]) -> Vec<Vec<usize>> {
         let strata = self.strata(rows);
@@ -86,19 +88,18 @@ impl Splitter<'_> {
         units.sort_by_key(|unit| Reverse(unit.len().ilog2()));
 
         let labels_of =
-            |unit: &[usize]| [false, true].map(|l| unit.iter().any(|&r| self.truth[r] == l));
-        let mut units_left = [0, 1].map(|l| units.iter().filter(|unit| labels_of(unit)[l]).count());
+            |unit: &[usize]| unit.iter().map(|&row| self.truth[row]).collect::<BTreeSet<_>>();
+        let mut units_left = [0; MOST_LABELS];
+        units.iter().flat_map(|unit| labels_of(unit)).for_each(|label| units_left[label] += 1);
         let mut totals = BTreeMap::<_, f64>::new();
         rows.iter().for_each(|&row| *totals.entry(stratum(row)).or_default() += 1.0);
         let mut parts = vec![Part::default(); shares.len()];
         for unit in units {
             let labels = labels_of(unit);
-            let lacking = [0, 1].map(|l| parts.iter().filter(|part| !part.labels[l]).count());
+            let lacking = |label: usize| parts.iter().filter(|part| !part.labels[label]).count();
             // The last units of a label go to the parts that still lack it.
             let needs = |part: &Part| {
-                (0..2)
-                    .filter(|&l| labels[l] && !part.labels[l] && units_left[l] <= lacking[l])
-                    .count()
+                labels.iter().filter(|&&l| !part.labels[l] && units_left[l] <= lacking(l)).count()
             };
             let blocks = || unit.chunk_by(|&a, &b| stratum(a) == stratum(b));
             // How much the unit would add to the sum over strata of count^2 / wanted count, which
@@ -119,7 +120,7 @@ impl Splitter<'_> {
                 *part.counts.entry(stratum(block[0])).or_default() += block.len() as f64;
             }
             part.rows.extend(unit);
-            for label in (0..2).filter(|&label| labels[label]) {
+            for label in labels {
                 part.labels[label] = true;
                 units_left[label] -= 1;
             }
@@ -133,7 +134,7 @@ impl Splitter<'_> {
 struct Part {
     rows: Vec<usize>,
     counts: BTreeMap<Stratum, f64>,
-    labels: [bool; 2],
+    labels: [bool; MOST_LABELS],
 }
 
 #[cfg(test)]
@@ -145,7 +146,7 @@ mod tests {
 
     const SHARES: [f64; 3] = [0.64, 0.16, 0.2];
 
-    fn deal(units: &[usize], truth: &[bool], seed: u64) -> Vec<Vec<usize>> {
+    fn deal(units: &[usize], truth: &[usize], seed: u64) -> Vec<Vec<usize>> {
         let rows: Vec<_> = (0..units.len()).collect();
         Splitter { units, truth, kinds: &vec![0; rows.len()], seed }.deal(&rows, &SHARES)
     }
@@ -160,15 +161,23 @@ mod tests {
 
     #[test]
     fn three_groups_of_each_label_are_enough() {
-        let (units, truth): (Vec<_>, Vec<_>) = (0..60).map(|row| (row / 10, row < 30)).unzip();
+        let (units, truth): (Vec<_>, Vec<_>) = (0..60).map(|row| (row / 10, row / 30)).unzip();
         for part in deal(&units, &truth, 1) {
-            assert_eq!((part.len(), part.iter().filter(|&&row| truth[row]).count()), (20, 10));
+            assert_eq!((part.len(), part.iter().filter(|&&row| truth[row] == 1).count()), (20, 10));
+        }
+    }
+
+    #[test]
+    fn three_rows_of_a_rare_label_reach_every_part() {
+        let (units, truth): (Vec<_>, Vec<_>) = (0..200).map(|row| (row, (row / 3).min(31))).unzip();
+        for part in deal(&units, &truth, 1) {
+            assert_eq!(part.iter().map(|&row| truth[row]).collect::<HashSet<_>>().len(), 32);
         }
     }
 
     #[test]
     fn kinds_are_spread_unless_they_are_the_groups() {
-        let (rows, truth): (Vec<_>, Vec<_>) = (0..1250).map(|row| (row, row % 2 == 0)).unzip();
+        let (rows, truth): (Vec<_>, Vec<_>) = (0..1250).map(|row| (row, row % 2)).unzip();
         let kinds: &Vec<_> = &rows.iter().map(|row| row / 50).collect();
         let deal = |units| Splitter { units, truth: &truth, kinds, seed: 1 }.deal(&rows, &SHARES);
         let of_first_kind = |part: &Vec<usize>| part.iter().filter(|&&row| row < 50).count();
@@ -180,12 +189,12 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn single_rows_are_stratified(negatives in 10..200usize, positives in 10..200usize, seed: u64) {
-            let (units, truth): (Vec<_>, Vec<_>) =
-                (0..negatives + positives).map(|row| (row, row < positives)).unzip();
+        fn single_rows_are_stratified(sizes in proptest::collection::vec(10..200usize, 2..6), seed: u64) {
+            let truth = sizes.iter().enumerate().flat_map(|(label, &size)| vec![label; size]);
+            let (units, truth): (Vec<_>, Vec<_>) = truth.enumerate().unzip();
             let parts = deal(&units, &truth, seed);
             for (part, share) in parts.iter().zip(SHARES) {
-                for (label, all) in [(false, negatives), (true, positives)] {
+                for (label, &all) in sizes.iter().enumerate() {
                     let held = part.iter().filter(|&&row| truth[row] == label).count();
                     prop_assert!((held as f64 - share * all as f64).abs() <= 1.0);
                 }
@@ -195,7 +204,7 @@ mod tests {
 
         #[test]
         fn every_row_is_dealt_once_and_no_unit_is_cut(
-            rows in proptest::collection::vec((0..30usize, any::<bool>()), 1..200),
+            rows in proptest::collection::vec((0..30usize, 0..4usize), 1..200),
             seed: u64,
         ) {
             let (units, truth): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
