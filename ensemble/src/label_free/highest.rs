@@ -20,11 +20,12 @@ pub(crate) struct HighestZ {
     groups: BTreeMap<String, Vec<Scale>>,
 }
 
-/// z = (x - median) / deviation. An agent's own label's rows are its outliers, so the IQR would not
-/// do: it takes them in only once they are a quarter of all, and then it leaps.
+/// z = (x - lower quartile) / deviation. The lower quartile is what the agent gives other labels'
+/// rows, even where its own label has most of the rows and so the median. The IQR would leap as
+/// its own label's rows pass a quarter of all; the deviation grows smoothly.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Scale {
-    median: f64,
+    lower_quartile: f64,
     deviation: f64,
 }
 
@@ -81,7 +82,7 @@ impl HighestZ {
     pub(crate) fn judge(&self, row: &[f64], group: Option<&str>) -> (Vec<f64>, Option<String>) {
         let own = group.and_then(|group| self.groups.get(&group_key(group)));
         let z = own.unwrap_or(&self.all_rows).iter().zip(row).map(|(scale, x)| {
-            if scale.deviation > 0.0 { (x - scale.median) / scale.deviation } else { 0.0 }
+            if scale.deviation > 0.0 { (x - scale.lower_quartile) / scale.deviation } else { 0.0 }
         });
         (probabilities(&z.collect::<Vec<_>>()), group_note(self.per.as_ref(), own.is_some()))
     }
@@ -92,7 +93,7 @@ fn scales(values: &Matrix, fewest_rows: usize) -> Option<Vec<Scale>> {
     let rows: Vec<_> = values.rows().filter(|row| row.iter().all(|x| !x.is_nan())).collect();
     let scale = |agent: usize| {
         let column = Sorted::new(rows.iter().map(|row| row[agent]).collect())?;
-        Some(Scale { median: column.quantile(0.5), deviation: deviation(column.values()) })
+        Some(Scale { lower_quartile: column.quantile(0.25), deviation: deviation(column.values()) })
     };
     let scales: Vec<_> = (0..values.width()).map(scale).collect::<Option<_>>()?;
     (rows.len() >= fewest_rows && scales.iter().any(|scale| scale.deviation > 0.0))
