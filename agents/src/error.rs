@@ -14,6 +14,8 @@ pub enum Error {
     Probes(String),
     #[error("{0}")]
     Engine(String),
+    #[error("{0}")]
+    Remote(String),
     #[error(
         "cannot use the cache of readings {}: {reason}. If it is damaged, delete it; \
          NEWSJURY_CACHE names another folder for it",
@@ -34,4 +36,6 @@ pub enum Unscored {
     OffList(String),
     #[error("the model's arithmetic overflowed")]
     NotFinite,
+    #[error("the model gave no usable answer: {0}")]
+    Unanswered(String),
 }

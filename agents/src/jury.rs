@@ -6,8 +6,9 @@ use crate::models::Model;
 use crate::panel::Panel;
 use crate::passage::{Editor, Passage};
 use crate::probes::Evidence;
-use crate::reading::{Method, Progress, Read, Reader, Resources};
+use crate::reading::{Method, Outcome, Progress, Read, Reader, Request, Resources};
 use crate::readout::Readout;
+use crate::remote::{Endpoint, RemoteReader};
 
 /// What the agents made of one article.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +31,8 @@ pub struct Assessment {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Prompts {
-    /// Each agent's prompt and its length in tokens. An encoder has one for all.
+    /// Each agent's prompt and its length in tokens. An encoder has one for all. For a model
+    /// on a server they are the messages, and the lengths are estimates.
     pub texts: Vec<(String, usize)>,
     /// The tokens that the model computes, once what the prompts share is counted once.
     pub computed_tokens: usize,
@@ -39,7 +41,49 @@ pub struct Prompts {
 pub struct Jury {
     readout: Readout,
     editor: Editor,
-    reader: Reader,
+    source: Source,
+}
+
+/// Where readings come from. All that follows a reading is the same for both.
+enum Source {
+    Local(Box<Reader>),
+    Remote(Box<RemoteReader>),
+}
+
+impl Source {
+    fn request(&self) -> &Request {
+        match self {
+            Self::Local(reader) => &reader.request,
+            Self::Remote(reader) => &reader.request,
+        }
+    }
+
+    fn read(
+        &mut self,
+        passages: &[Result<Passage, Unscored>],
+        is_fresh: bool,
+        progress: Progress,
+    ) -> Result<Vec<Outcome>> {
+        match self {
+            Self::Local(reader) => reader.read(passages, is_fresh, progress),
+            Self::Remote(reader) => reader.read(passages, is_fresh, progress),
+        }
+    }
+
+    fn prompts(&mut self, passage: &Passage) -> Result<Result<Prompts, Unscored>> {
+        let reader = match self {
+            Self::Local(reader) => reader,
+            Self::Remote(reader) => return reader.prompts(passage),
+        };
+        let prepared = reader.prepared()?;
+        let excerpt = prepared.excerpt(passage);
+        let prompts = (0..prepared.frames.heads.len())
+            .map(|agent| prepared.frames.prompt(agent, &excerpt.tokens));
+        Ok(Ok(Prompts {
+            texts: prompts.map(|tokens| (prepared.weights.spell(&tokens), tokens.len())).collect(),
+            computed_tokens: prepared.work(&reader.request.method, &excerpt),
+        }))
+    }
 }
 
 impl Jury {
@@ -51,7 +95,19 @@ impl Jury {
         resources: &Resources,
     ) -> Result<Self> {
         let (editor, request) = readout.plan(model, panel)?;
-        Ok(Self { readout, editor, reader: Reader::new(model, request, resources)? })
+        let source = Source::Local(Box::new(Reader::new(model, request, resources)?));
+        Ok(Self { readout, editor, source })
+    }
+
+    /// The same panel on a server's model, with any readout but probes.
+    pub fn remote(
+        endpoint: &Endpoint,
+        panel: &Panel,
+        readout: Readout,
+        resources: &Resources,
+    ) -> Result<Self> {
+        let (editor, reader) = RemoteReader::new(endpoint, panel, &readout, resources)?;
+        Ok(Self { readout, editor, source: Source::Remote(Box::new(reader)) })
     }
 
     /// One result per article, in order. Pass many at a time: they are spread over the cores.
@@ -74,18 +130,10 @@ impl Jury {
     }
 
     pub fn prompts(&mut self, article: &Article) -> Result<Result<Prompts, Unscored>> {
-        let prepared = self.reader.prepared()?;
-        Ok(self.editor.passage(article).map(|passage| {
-            let excerpt = prepared.excerpt(&passage);
-            let prompts = (0..prepared.frames.heads.len())
-                .map(|agent| prepared.frames.prompt(agent, &excerpt.tokens));
-            Prompts {
-                texts: prompts
-                    .map(|tokens| (prepared.weights.spell(&tokens), tokens.len()))
-                    .collect(),
-                computed_tokens: prepared.work(&self.reader.request.method, &excerpt),
-            }
-        }))
+        match self.editor.passage(article) {
+            Ok(passage) => self.source.prompts(&passage),
+            Err(reason) => Ok(Err(reason)),
+        }
     }
 
     fn assess(
@@ -96,7 +144,7 @@ impl Jury {
     ) -> Result<Vec<Result<Assessment, Unscored>>> {
         let passages: Vec<_> =
             articles.iter().map(|article| self.editor.passage(article)).collect();
-        let outcomes = self.reader.read(&passages, with_evidence, progress)?;
+        let outcomes = self.source.read(&passages, with_evidence, progress)?;
         let mut assessments = Vec::new();
         for (passage, outcome) in passages.into_iter().zip(outcomes) {
             assessments.push(match passage.and_then(|passage| Ok((passage, outcome?))) {
@@ -121,7 +169,7 @@ impl Jury {
             evidence: Vec::new(),
             computed_tokens: read.computed_tokens,
         };
-        let request = &self.reader.request;
+        let request = self.source.request();
         match (&self.readout, &request.method) {
             (Readout::Probe(probes), _) => {
                 let judged = probes.judge(passage, &read.readings)?;

@@ -31,6 +31,7 @@ mod probes;
 mod prompt;
 mod reading;
 mod readout;
+mod remote;
 
 pub use error::{Error, Unscored};
 pub use jury::{Assessment, Jury, Prompts};
@@ -38,6 +39,7 @@ pub use panel::Panel;
 pub use probes::{Contrast, Evidence, FitOptions, Fitted, Probes};
 pub use reading::{Progress, Resources};
 pub use readout::Readout;
+pub use remote::{Endpoint, EndpointOptions};
 
 /// Names a file's contents: the first sixteen hex digits of their BLAKE3.
 pub fn fingerprint(bytes: &[u8]) -> String {

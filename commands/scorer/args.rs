@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use newsjury_agents::Resources;
 
+use super::EndpointArgs;
+
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Model")]
 pub(crate) struct ModelArgs {
@@ -45,6 +47,8 @@ pub(crate) struct ScorerArgs {
     /// A folder from `ensemble train`; it brings its model, panel, readout and probes
     #[arg(long, value_name = "DIR")]
     pub ensemble: Option<PathBuf>,
+    #[command(flatten)]
+    pub server: EndpointArgs,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +57,9 @@ pub(super) enum ReadoutName {
     Probe,
     /// The expected score under the answer's probabilities, for models of 7B and up
     Answer,
+    /// With --endpoint, the digit that the model writes: what `answer` becomes on a server
+    /// without log-probabilities
+    AnswerJson,
     /// The model writes each score, from one prompt per agent
     Generate,
     /// The counted cues alone, with no model

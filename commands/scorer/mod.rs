@@ -1,6 +1,7 @@
 //! The panel, model and readout of a run, scoring its articles.
 
 mod args;
+mod endpoint;
 mod plan;
 pub(crate) mod sources;
 
@@ -8,11 +9,13 @@ use anyhow::{Result, bail};
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::{CueCounts, Cues};
 use newsjury_agents::models::Model;
-use newsjury_agents::{Assessment, Jury, Panel, Readout, Unscored};
+use newsjury_agents::{Assessment, Endpoint, Jury, Panel, Readout, Unscored};
 use newsjury_ensemble::{Ensemble, Identity};
 
 use self::args::ReadoutName;
 pub(crate) use self::args::{ModelArgs, ScorerArgs};
+pub(crate) use self::endpoint::EndpointArgs;
+use self::endpoint::REMOTE;
 use self::plan::Plan;
 use self::sources::split_identity;
 use crate::input::Input;
@@ -75,6 +78,10 @@ impl Scorer {
 
     fn seat_jury(&mut self, args: &ScorerArgs, default_model: &str) -> Result<()> {
         let readout = args.readout;
+        let is_answer = matches!(readout, None | Some(ReadoutName::Answer));
+        if let Some(endpoint) = args.server.connect(args.model.model.as_deref(), is_answer)? {
+            return self.seat_remote_jury(args, &endpoint);
+        }
         let named = args.probes.as_deref().map(sources::probes).transpose()?;
         let model_name = args
             .model
@@ -114,6 +121,28 @@ impl Scorer {
         self.identity.model = format!("{}#{}", model.source(), model.fingerprint());
         self.identity.readout = name.into();
         self.jury = Some(Jury::new(&model, &self.panel, readout, &args.model.resources())?);
+        Ok(())
+    }
+
+    fn seat_remote_jury(&mut self, args: &ScorerArgs, endpoint: &Endpoint) -> Result<()> {
+        let (name, readout) = match args.readout {
+            Some(ReadoutName::Generate) => ("generate", Readout::Generate),
+            Some(ReadoutName::Classic) => ("classic", Readout::Classic),
+            _ if endpoint.reads_log_probabilities() => ("answer", Readout::Answer),
+            chosen => {
+                if chosen != Some(ReadoutName::AnswerJson) {
+                    tracing::info!(
+                        "The server gives no usable log-probabilities for this model, so the model \
+                         writes each rating, and the readout is answer-json."
+                    );
+                }
+                ("answer-json", Readout::Answer)
+            }
+        };
+        self.identity.model =
+            format!("{REMOTE}{}#{}", endpoint.model_name(), endpoint.fingerprint());
+        self.identity.readout = name.into();
+        self.jury = Some(Jury::remote(endpoint, &self.panel, readout, &args.model.resources())?);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use newsjury_agents::cues::Cues;
 use newsjury_ensemble::{Ensemble, Identity};
 
 use super::args::{ReadoutName, ScorerArgs};
+use super::endpoint::REMOTE;
 use super::sources::{self, DEFAULT_PANEL, Sourced, split_identity};
 
 pub(crate) struct Plan {
@@ -42,6 +43,16 @@ impl ScorerArgs {
             args.probes.is_none() || matches!(args.readout, None | Some(ReadoutName::Probe)),
             "--probes goes with --readout probe only"
         );
+        let has_server = args.server.is_given();
+        ensure!(
+            !has_server || (args.probes.is_none() && args.readout != Some(ReadoutName::Probe)),
+            "probes read a model's hidden states, which no server gives; with --endpoint, use \
+             --readout answer, --readout generate or --classic"
+        );
+        ensure!(
+            has_server || args.readout != Some(ReadoutName::AnswerJson),
+            "--readout answer-json goes with --endpoint only"
+        );
         let panel = sources::panel(args.model.panel.as_deref().unwrap_or(DEFAULT_PANEL))?;
         // A panel's copy in an ensemble's folder still finds its word lists beside the original.
         let original =
@@ -52,6 +63,18 @@ impl ScorerArgs {
 
     /// Takes what the flags leave open from an ensemble, and its copies of files from its folder.
     fn fill_from(&mut self, trained: &Identity, folder: &Path) -> Result<()> {
+        let was_remote = trained.model.starts_with(REMOTE);
+        let name = split_identity(&trained.model).0;
+        ensure!(
+            self.server.is_given() || !was_remote,
+            "the ensemble was trained with {name:?}, a model on a server; name the server that is \
+             to get the articles with --endpoint"
+        );
+        ensure!(
+            !self.server.is_given() || was_remote || name.is_empty(),
+            "the ensemble was trained with the local model {name:?}; leave out --endpoint, or \
+             train one on the server's scores"
+        );
         let source = |identity: &str| {
             Some(split_identity(identity).0.to_owned()).filter(|name| !name.is_empty())
         };

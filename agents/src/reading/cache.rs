@@ -1,4 +1,4 @@
-//! Readings on disk, in SQLite: each is stored as it is made, so a killed run resumes.
+//! Readings and answers on disk, in SQLite: each is stored as it is made, so a killed run resumes.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -6,15 +6,20 @@ use std::time::Duration;
 
 use half::f16;
 use rusqlite::{Connection, OptionalExtension, params};
+use serde_json::{Value, json};
 
 use super::Reading;
 use crate::error::{Error, Result};
 
 const FORMAT: i64 = 1;
 
-pub(super) type Key = [u8; 32];
+pub(crate) type Key = [u8; 32];
 
-pub(super) struct Cache {
+pub(crate) fn key_of(parts: &Value) -> Key {
+    blake3::hash(parts.to_string().as_bytes()).into()
+}
+
+pub(crate) struct Cache {
     path: PathBuf,
     connection: Mutex<Connection>,
 }
@@ -35,23 +40,40 @@ impl Cache {
 
     /// The readings under all of `keys`, or none if one is missing or damaged.
     pub fn get(&self, keys: &[Key]) -> Result<Option<Vec<Reading>>> {
+        Ok(self.load(keys)?.and_then(|stored| stored.iter().map(|bytes| decode(bytes)).collect()))
+    }
+
+    pub fn put(&self, keys: &[Key], readings: &[Reading]) -> Result<()> {
+        self.store(keys, readings.iter().map(encode))
+    }
+
+    /// What a model answered or wrote, and whether its article was cut.
+    pub fn get_answer(&self, key: &Key) -> Result<Option<(Value, bool)>> {
+        let stored = self.load(&[*key])?;
+        Ok(stored.and_then(|stored| serde_json::from_slice(unseal(&stored[0])?).ok()))
+    }
+
+    pub fn put_answer(&self, key: &Key, answer: &Value, is_cut: bool) -> Result<()> {
+        self.store(&[*key], [seal(json!([answer, is_cut]).to_string().into_bytes())])
+    }
+
+    fn load(&self, keys: &[Key]) -> Result<Option<Vec<Vec<u8>>>> {
         self.with(|connection| {
             let mut select =
                 connection.prepare_cached("SELECT reading FROM readings WHERE key = ?1")?;
             let stored =
                 |key: &Key| select.query_row([key], |row| row.get::<_, Vec<u8>>(0)).optional();
-            let stored = keys.iter().map(stored).collect::<rusqlite::Result<Vec<_>>>()?;
-            Ok(stored.into_iter().map(|bytes| decode(&bytes?)).collect())
+            keys.iter().map(stored).collect()
         })
     }
 
-    pub fn put(&self, keys: &[Key], readings: &[Reading]) -> Result<()> {
+    fn store(&self, keys: &[Key], entries: impl IntoIterator<Item = Vec<u8>>) -> Result<()> {
         self.with(|connection| {
             let transaction = connection.transaction()?;
-            for (key, reading) in keys.iter().zip(readings) {
+            for (key, entry) in keys.iter().zip(entries) {
                 let mut insert =
                     transaction.prepare_cached("REPLACE INTO readings VALUES (?1, ?2)")?;
-                insert.execute(params![key, encode(reading)])?;
+                insert.execute(params![key, entry])?;
             }
             transaction.commit()
         })
@@ -79,23 +101,31 @@ fn connect(folder: &Path, path: &Path) -> Result<Connection, Box<dyn std::error:
     Ok(connection)
 }
 
-/// Little-endian: three u32 (headline tokens, body tokens, 1 if cut), the values as f16, and the
-/// first eight bytes of the BLAKE3 of all that, since SQLite does not notice a changed byte.
-fn encode(reading: &Reading) -> Vec<u8> {
-    let counts =
-        [reading.headline_tokens as u32, reading.body_tokens as u32, reading.is_cut.into()];
-    let mut bytes = counts.map(u32::to_le_bytes).concat();
-    bytes.extend(reading.values.iter().flat_map(|value| value.to_le_bytes()));
+/// Appends the first eight bytes of the BLAKE3, since SQLite does not notice a changed byte.
+fn seal(mut bytes: Vec<u8>) -> Vec<u8> {
     let checksum = blake3::hash(&bytes);
     bytes.extend(&checksum.as_bytes()[..8]);
     bytes
 }
 
-fn decode(bytes: &[u8]) -> Option<Reading> {
+fn unseal(bytes: &[u8]) -> Option<&[u8]> {
     let (bytes, checksum) = bytes.split_last_chunk::<8>()?;
-    let (counts, values) = bytes.split_at_checked(12)?;
+    blake3::hash(bytes).as_bytes().starts_with(checksum).then_some(bytes)
+}
+
+/// Little-endian: three u32 (headline tokens, body tokens, 1 if cut), and the values as f16.
+fn encode(reading: &Reading) -> Vec<u8> {
+    let counts =
+        [reading.headline_tokens as u32, reading.body_tokens as u32, reading.is_cut.into()];
+    let mut bytes = counts.map(u32::to_le_bytes).concat();
+    bytes.extend(reading.values.iter().flat_map(|value| value.to_le_bytes()));
+    seal(bytes)
+}
+
+fn decode(bytes: &[u8]) -> Option<Reading> {
+    let (counts, values) = unseal(bytes)?.split_at_checked(12)?;
     let count = |index: usize| u32::from_le_bytes(counts.as_chunks().0[index]) as usize;
-    blake3::hash(bytes).as_bytes().starts_with(checksum).then(|| Reading {
+    Some(Reading {
         headline_tokens: count(0),
         body_tokens: count(1),
         is_cut: count(2) == 1,

@@ -1,6 +1,6 @@
 //! Readings: what the model made of a passage, from the cache where it has been read before.
 
-mod cache;
+pub(crate) mod cache;
 mod method;
 mod states;
 #[cfg(test)]

@@ -1,0 +1,222 @@
+//! From a server's completion to an answer, or to what is wrong with it.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::request::{Form, Question};
+
+const END_OF_THOUGHT: &str = "</think>";
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(super) enum Flaw {
+    #[error("the reply is empty")]
+    Empty,
+    #[error("the reply was cut off")]
+    CutOff,
+    #[error("the reply is none of those allowed")]
+    OffList,
+    #[error("the server has stopped giving log-probabilities; --readout answer-json needs none")]
+    NoProbabilities,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Completion {
+    choices: [Choice; 1],
+    #[serde(default)]
+    usage: Value,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    message: Message,
+    finish_reason: Option<String>,
+    logprobs: Option<Logprobs>,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    content: Option<String>,
+    /// Servers that take a model's thoughts out of the content put them in one of these.
+    reasoning: Option<String>,
+    reasoning_content: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Logprobs {
+    content: Option<Vec<Position>>,
+}
+
+#[derive(Deserialize)]
+struct Position {
+    token: String,
+    top_logprobs: Option<Vec<Candidate>>,
+}
+
+#[derive(Deserialize)]
+struct Candidate {
+    token: String,
+    /// JSON has no minus infinity, so some write null.
+    logprob: Option<f64>,
+}
+
+impl Completion {
+    pub fn total_tokens(&self) -> Option<usize> {
+        self.usage["total_tokens"]
+            .as_u64()
+            .and_then(|count| u32::try_from(count).ok())
+            .map(|count| count as usize)
+    }
+
+    fn content(&self) -> &str {
+        self.choices[0].message.content.as_deref().unwrap_or("").trim()
+    }
+
+    pub fn shows_thinking(&self) -> bool {
+        let Message { reasoning, reasoning_content, .. } = &self.choices[0].message;
+        let hidden = self.usage["completion_tokens_details"]["reasoning_tokens"].as_u64();
+        self.content().starts_with("<think>")
+            || hidden.is_some_and(|tokens| tokens > 0)
+            || [reasoning, reasoning_content].into_iter().flatten().any(|it| !it.trim().is_empty())
+    }
+
+    fn is_cut_off(&self) -> bool {
+        self.choices[0].finish_reason.as_deref() == Some("length")
+    }
+
+    pub fn answer(&self, question: &Question) -> Result<Value, Flaw> {
+        match &question.form {
+            Form::Digits(style) => {
+                self.digits(&question.script.reply, style.is_prefilled).map(Value::from)
+            }
+            Form::Json { accept, .. } => accept(&self.json()?).ok_or(Flaw::OffList),
+        }
+    }
+
+    /// Only a reply that is one JSON value counts, after any thoughts and inside any code fence.
+    fn json(&self) -> Result<Value, Flaw> {
+        let parse = |text: &str| {
+            let text = text.trim();
+            let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+            serde_json::from_str(fenced.map_or(text, |code| code.trim_start_matches("json"))).ok()
+        };
+        match self.content() {
+            _ if self.is_cut_off() => Err(Flaw::CutOff),
+            "" => Err(Flaw::Empty),
+            text => (parse(text).or_else(|| parse(text.split_once(END_OF_THOUGHT)?.1)))
+                .ok_or(Flaw::OffList),
+        }
+    }
+
+    /// The digits' probabilities at the first token that is not a thought, space, or `opening`.
+    fn digits(&self, opening: &str, is_prefilled: bool) -> Result<Vec<f64>, Flaw> {
+        let logprobs = self.choices[0].logprobs.as_ref();
+        let mut positions = logprobs.and_then(|it| it.content.as_deref()).unwrap_or_default();
+        if positions.is_empty() {
+            return Err(if self.content().is_empty() {
+                Flaw::Empty
+            } else {
+                Flaw::NoProbabilities
+            });
+        }
+        let mut written = String::new();
+        let end_of_thought = positions.iter().position(|position| {
+            written.push_str(&position.token);
+            written.contains(END_OF_THOUGHT)
+        });
+        match end_of_thought {
+            Some(last) => positions = &positions[last + 1..],
+            None if self.shows_thinking() || written.contains("<think>") => {
+                return Err(Flaw::CutOff);
+            }
+            None => {}
+        }
+        written.clear();
+        let start = positions.iter().position(|position| {
+            written.extend(position.token.chars().filter(|&c| !c.is_whitespace() && c != '*'));
+            !opening.starts_with(&written)
+        });
+        let positions = &positions[start.ok_or(Flaw::Empty)?..];
+        let candidates = positions[0].top_logprobs.as_deref().unwrap_or_default();
+        if candidates.is_empty() {
+            return Err(Flaw::NoProbabilities);
+        }
+        let mut digits = vec![0.0; 10];
+        for Candidate { token, logprob } in candidates {
+            if let ([digit @ b'0'..=b'9'], Some(logprob)) = (token.trim().as_bytes(), logprob) {
+                digits[usize::from(digit - b'0')] += logprob.min(0.0).exp();
+            }
+        }
+        // A started reply is read as a local model's is. A free one must be the digit itself.
+        let answer: String = positions.iter().map(|position| position.token.as_str()).collect();
+        let is_answer = is_prefilled || starts_with_lone_digit(answer.trim_start());
+        (is_answer && digits.iter().any(|&p| p > 0.0)).then_some(digits).ok_or(Flaw::OffList)
+    }
+}
+
+/// Not `10` or `0.5`, nor the `0` of "0 means calm".
+fn starts_with_lone_digit(text: &str) -> bool {
+    match text.as_bytes() {
+        [_, b'0'..=b'9', ..] | [_, b'.' | b',' | b'-', b'0'..=b'9', ..] => false,
+        [_, b' ', next, ..] if next.is_ascii_lowercase() => false,
+        bytes => bytes.first().is_some_and(u8::is_ascii_digit),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Each token has half the probability, and the digit 9 a quarter.
+    fn completion(tokens: &[&str], finish_reason: &str) -> Completion {
+        let position = |token: &&str| {
+            let top = [(*token, 0.5_f64), ("9", 0.25)]
+                .map(|(token, p)| json!({ "token": token, "logprob": p.ln() }));
+            json!({ "token": token, "top_logprobs": top })
+        };
+        let logprobs = json!({ "content": tokens.iter().map(position).collect::<Vec<_>>() });
+        let message = json!({ "content": tokens.concat() });
+        let choice =
+            json!({ "message": message, "finish_reason": finish_reason, "logprobs": logprobs });
+        serde_json::from_value(json!({ "choices": [choice] })).unwrap()
+    }
+
+    #[test]
+    fn the_digit_is_found_after_an_opening_or_a_thought() {
+        for tokens in [
+            &["3"][..],
+            &[" ", "3", "."],
+            &["**", "Rat", "ing", ":**", " 3"],
+            &["<think>", "7", "</", "think>", "\n", "3"],
+        ] {
+            let digits = completion(tokens, "stop").digits("Rating: ", false).unwrap();
+            assert!((digits[3] - 0.5).abs() + (digits[9] - 0.25).abs() + digits[7] < 1e-9);
+        }
+    }
+
+    #[test]
+    fn other_numbers_and_unfinished_thoughts_are_no_digit() {
+        for (tokens, flaw) in [
+            (&["1", "0"][..], Flaw::OffList),
+            (&["0", ".", "5"], Flaw::OffList),
+            (&["0", " means"], Flaw::OffList),
+            (&["From", " ", "0"], Flaw::OffList),
+            (&["<think>", "7"], Flaw::CutOff),
+            (&["\n"], Flaw::Empty),
+        ] {
+            assert_eq!(completion(tokens, "length").digits("Rating: ", false), Err(flaw));
+        }
+    }
+
+    #[test]
+    fn json_counts_only_where_it_is_the_whole_finished_reply() {
+        let json = |text, finish_reason| completion(&[text], finish_reason).json();
+        for text in ["[1]", "```json\n[1]\n```", "<think>[2]</think> [1]", "[2]</think>[1]"] {
+            assert_eq!(json(text, "stop"), Ok(json!([1])));
+        }
+        assert_eq!(json("<think>[2]", "stop"), Err(Flaw::OffList));
+        assert_eq!(json("Not [1] but [2]", "stop"), Err(Flaw::OffList));
+        assert_eq!(json("1", "length"), Err(Flaw::CutOff));
+    }
+}
