@@ -2,10 +2,12 @@
 
 use std::io::{IsTerminal, stdin};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use newsjury_agents::articles::{self, Article, Format, InputFile, ReadOptions};
+use newsjury_agents::articles::{self, Article, Format, InputFile, ReadOptions, Stream};
+
+use crate::shard::Shard;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct InputArgs {
@@ -84,11 +86,32 @@ impl InputArgs {
 
     /// Checks the files and gives their warnings. With no `labels`, labels are ignored.
     pub(crate) fn open(&self, labels: &[String], keep: &[String]) -> Result<Input> {
-        let mut options = self.options();
-        options.labels = if self.no_labels { Vec::new() } else { labels.to_vec() };
-        options.keep = keep.to_vec();
+        self.open_shard(labels, keep, Shard::WHOLE)
+    }
+
+    /// Checks all the rows, so that ids and warnings are those of the whole input.
+    pub(crate) fn open_shard(
+        &self,
+        labels: &[String],
+        keep: &[String],
+        shard: Shard,
+    ) -> Result<Input> {
+        ensure!(
+            labels.len() <= 2 || (self.real.is_empty() && self.fake.is_empty()),
+            "--real and --fake suit two labels, and this panel has {}; put them in a label column",
+            labels.join(", ")
+        );
         let (first, last) = (labels.first().map(String::as_str), labels.last().map(String::as_str));
-        self.open_files(first, last, &options).map(Input)
+        let files = self.open_files(first, last, &self.labelled_options(labels, keep))?;
+        Ok(Input::Files(files, shard))
+    }
+
+    /// The articles as they come, if the input is stdin alone and that is JSON Lines.
+    pub(crate) fn stream(&self, labels: &[String], keep: &[String]) -> Result<Option<Stream>> {
+        if self.files != [Path::new("-")] || !self.real.is_empty() || !self.fake.is_empty() {
+            return Ok(None);
+        }
+        Ok(Stream::from_stdin(&self.labelled_options(labels, keep))?)
     }
 
     /// The files with whatever labels and columns they have.
@@ -112,6 +135,13 @@ impl InputArgs {
         Ok(articles::Input::open(&files.collect::<Vec<_>>(), options)?)
     }
 
+    fn labelled_options(&self, labels: &[String], keep: &[String]) -> ReadOptions {
+        let mut options = self.options();
+        options.labels = if self.no_labels { Vec::new() } else { labels.to_vec() };
+        options.keep = keep.to_vec();
+        options
+    }
+
     fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         options.label_map = self.label_map.clone();
@@ -130,16 +160,38 @@ impl InputArgs {
     }
 }
 
-/// Checked files, which can be read any number of times.
-pub(crate) struct Input(articles::Input);
+/// Articles that can be read any number of times.
+pub(crate) enum Input {
+    /// A shard of checked files.
+    Files(articles::Input, Shard),
+    Held(Vec<Article>),
+}
 
 impl Input {
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        match self {
+            Self::Files(files, shard) => shard.rows(files.len()).count(),
+            Self::Held(articles) => articles.len(),
+        }
     }
 
-    pub(crate) fn articles(&self) -> impl Iterator<Item = Result<Article>> + Send {
-        self.0.articles().map(|article| Ok(article?))
+    pub(crate) fn articles(&self) -> Box<dyn Iterator<Item = Result<Article>> + Send + '_> {
+        match self {
+            Self::Files(files, shard) => {
+                let rows = (1..).zip(files.articles());
+                let own = rows.filter(|(row, article)| shard.holds(*row) || article.is_err());
+                Box::new(own.map(|(_, article)| Ok(article?)))
+            }
+            Self::Held(articles) => Box::new(articles.iter().cloned().map(Ok)),
+        }
+    }
+
+    /// The `shard` cell of these articles' scores.
+    pub(crate) fn stamp(&self) -> String {
+        match self {
+            Self::Files(files, shard) => shard.stamp(files.len(), files.fingerprint()),
+            Self::Held(_) => Shard::WHOLE_STAMP.to_owned(),
+        }
     }
 }
 
@@ -149,6 +201,20 @@ mod tests {
     use std::sync::Arc;
 
     use super::InputArgs;
+
+    #[test]
+    fn more_than_two_labels_come_from_a_column_in_any_letter_case() {
+        let folder = tempfile::tempdir().unwrap();
+        let table = folder.path().join("a.csv");
+        fs::write(&table, "ID,subtaskID,text,label\n7,2,One,SCIENCE\n8,2,Two,Crime\n").unwrap();
+        let labels = ["science", "business", "crime"].map(String::from);
+        let args = InputArgs { files: vec![table.clone()], ..InputArgs::default() };
+        let input = args.open(&labels, &[]).unwrap();
+        let read: Vec<_> = input.articles().flatten().map(|it| (it.id, it.label)).collect();
+        assert_eq!(read, [("7".into(), Some(0)), ("8".into(), Some(2))]);
+        let args = InputArgs { fake: vec![table], ..InputArgs::default() };
+        assert!(args.open(&labels, &[]).err().unwrap().to_string().contains("suit two labels"));
+    }
 
     #[test]
     fn doubtful_rows_are_warned_of_once_and_still_read() {

@@ -9,6 +9,7 @@ pub mod newsjury;
 mod output;
 mod progress;
 mod scorer;
+mod shard;
 mod shipped;
 mod terminal;
 mod word_lists;

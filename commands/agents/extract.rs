@@ -1,109 +1,108 @@
 //! `agents extract`.
 
-use std::path::PathBuf;
+use std::io::{BufRead, IsTerminal, Write, stdin};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use newsjury_agents::articles::Stream;
 use newsjury_agents::models::Model;
 
-use super::scores_file::ScoresFile;
+use super::filter;
+use super::scores_file::{Form, ScoresFile};
+use super::tally::Tally;
 use crate::Outcome;
-use crate::input::InputArgs;
+use crate::input::{Input, InputArgs};
 use crate::output::write_output;
-use crate::scorer::{Scored, Scorer, ScorerArgs};
-use crate::terminal::printable;
-
-/// More would bury the summary; the scores file has them all.
-const FAILURES_NAMED: usize = 5;
+use crate::scorer::{Scorer, ScorerArgs};
+use crate::shard::Shard;
 
 /// Score articles, and write one row for each
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   agents extract --real True.csv --fake Fake.csv -o scores.csv
-  agents extract corpus.jsonl --keep outlet --readout cues -o cues.csv")]
+  agents extract corpus.jsonl --keep outlet --readout cues -o cues.csv
+  agents extract corpus.csv --shard 2/8 -o scores-2.csv
+  cat posts.jsonl | agents extract > scores.jsonl")]
 pub(super) struct Args {
-    /// The scores file; - is stdout
+    /// The scores file: CSV, or JSON Lines if it is named .jsonl; - is CSV on stdout
+    /// [default: JSON Lines on stdout]
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    output: Option<PathBuf>,
     /// A column to copy into the scores file; may be repeated
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     keep: Vec<String>,
+    /// Score every Nth row, starting at row I; `ensemble` takes the N files together
+    #[arg(long, value_name = "I/N", default_value = Shard::WHOLE_STAMP)]
+    shard: Shard,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
     scorer: ScorerArgs,
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
+enum Rows {
+    Checked(Input),
+    Arriving(Box<Stream>),
+}
+
+pub(super) fn run(mut args: Args) -> Result<Outcome> {
     let started = Instant::now();
     let plan = args.scorer.plan()?;
-    let input = args.input.open(plan.labels(), &args.keep)?;
+    let form = Form::of(args.output.as_deref());
+    if args.input.is_empty() && is_piped_to(args.output.as_deref())? {
+        args.input = args.input.or_stdin();
+    }
+    // A shard's rows name the whole input, so it must all be read first.
+    let may_stream = form == Form::JsonLines && args.shard == Shard::WHOLE;
+    let stream = if may_stream { args.input.stream(plan.labels(), &args.keep)? } else { None };
+    let rows = match stream {
+        Some(stream) => Rows::Arriving(Box::new(stream)),
+        None => Rows::Checked(args.input.open_shard(plan.labels(), &args.keep, args.shard)?),
+    };
     let inputs = [args.input.paths(), plan.paths()].concat();
-    let tally = write_output(&args.output, &inputs, |sink| {
+    let is_stream = matches!(rows, Rows::Arriving(_));
+    let fill = |sink: &mut dyn Write| {
         let mut scorer = Scorer::new(plan, Model::default_name())?;
-        let mut file = ScoresFile::start(sink, &scorer, &args.keep)?;
+        let stamp = match &rows {
+            Rows::Checked(input) => input.stamp(),
+            Rows::Arriving(_) => Shard::WHOLE_STAMP.to_owned(),
+        };
+        let mut file = ScoresFile::start(sink, form, &scorer, &args.keep, stamp)?;
         let mut tally = Tally::default();
-        scorer.score_all(&input, false, |scored| {
-            tally.add(&scored);
-            file.add(&scored)
-        })?;
-        file.finish()?;
+        match rows {
+            Rows::Checked(input) => {
+                score(&input, args.shard.rows(usize::MAX), &mut scorer, &mut file, &mut tally)?;
+            }
+            Rows::Arriving(stream) => filter::score(*stream, &mut scorer, &mut file, &mut tally)?,
+        }
+        file.flush()?;
         Ok(tally)
-    })?;
+    };
+    let tally = match args.output.as_deref() {
+        None if is_stream => filter::with_backlog(fill)?,
+        output => write_output(output.unwrap_or(Path::new("-")), &inputs, fill)?,
+    };
     tally.report(started.elapsed().as_secs_f64());
     Ok(Outcome::with_failures(tally.failed))
 }
 
-#[derive(Default)]
-struct Tally {
-    rows: usize,
-    failed: usize,
-    cut: usize,
-    cached: usize,
-    tokens: usize,
-    without_word_lists: usize,
+/// A filter may get no lines, but a command with `-o` and nothing on stdin lacks its FILE.
+fn is_piped_to(output: Option<&Path>) -> Result<bool> {
+    Ok(!stdin().is_terminal() && (output.is_none() || !stdin().lock().fill_buf()?.is_empty()))
 }
 
-impl Tally {
-    fn add(&mut self, scored: &Scored) {
-        self.rows += 1;
-        match &scored.assessment {
-            Err(reason) => {
-                self.failed += 1;
-                if self.failed <= FAILURES_NAMED {
-                    let id = printable(&scored.article.id);
-                    tracing::warn!("row {} (id {id}) has no scores: {reason}", self.rows);
-                }
-            }
-            Ok(Some(assessment)) => {
-                self.cut += usize::from(assessment.is_cut);
-                self.cached += usize::from(assessment.computed_tokens == 0);
-                self.tokens += assessment.computed_tokens;
-            }
-            Ok(None) => self.without_word_lists += usize::from(scored.cues.values.contains(&None)),
-        }
-    }
-
-    fn report(&self, seconds: f64) {
-        let Self { rows, failed, cut, cached, tokens, without_word_lists } = self;
-        if *failed > 0 {
-            tracing::warn!("{failed} of {rows} rows have no scores; the `error` column says why");
-        }
-        if *without_word_lists > 0 {
-            tracing::warn!(
-                "{without_word_lists} rows are in a language with no word lists, so some of their cues are blank"
-            );
-        }
-        if *cut > 0 {
-            tracing::info!(
-                "{cut} long articles were cut, and only their start was read (the `cut` column)."
-            );
-        }
-        let work = if cached + tokens > 0 {
-            format!(" ({cached} from the cache, {tokens} tokens computed)")
-        } else {
-            String::new()
-        };
-        tracing::info!("Scored {} of {rows} rows in {seconds:.1} s{work}.", rows - failed);
-    }
+/// `numbers` are the articles' places in the whole input.
+pub(super) fn score(
+    input: &Input,
+    mut numbers: impl Iterator<Item = usize>,
+    scorer: &mut Scorer,
+    file: &mut ScoresFile,
+    tally: &mut Tally,
+) -> Result<()> {
+    scorer.score_all(input, false, |scored| {
+        let row = numbers.next().context("the input has grown since it was checked")?;
+        tally.add(row, &scored);
+        file.add(row, &scored)
+    })
 }

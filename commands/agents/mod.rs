@@ -1,10 +1,12 @@
 //! The `agents` command.
 
 mod extract;
+mod filter;
 mod fit;
 mod pull;
 mod scores_file;
 mod show;
+mod tally;
 
 use clap::Parser;
 

@@ -91,7 +91,11 @@ impl Columns {
     }
 }
 
-fn find_role(role: Role, header: &[String], options: &ReadOptions) -> Result<Option<usize>> {
+pub(super) fn find_role(
+    role: Role,
+    header: &[String],
+    options: &ReadOptions,
+) -> Result<Option<usize>> {
     let (own, _) = role.names();
     if let Some(chosen) = role.chosen(options) {
         return position(header, chosen).map(Some).ok_or_else(|| {

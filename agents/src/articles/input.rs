@@ -22,6 +22,7 @@ pub struct Input {
     labels: Labels,
     kept_columns: Vec<String>,
     len: usize,
+    fingerprint: String,
 }
 
 #[derive(Debug)]
@@ -46,8 +47,9 @@ impl Input {
             let kept = kept_columns.iter().map(|name| position(&file.header, name)).collect();
             Part { file, id_prefix, kept }
         });
-        let mut input = Self { parts: parts.collect(), labels, kept_columns, len: 0 };
-        input.len = input.survey(options)?;
+        let (parts, fingerprint) = (parts.collect(), String::new());
+        let mut input = Self { parts, labels, kept_columns, len: 0, fingerprint };
+        (input.len, input.fingerprint) = input.survey(options)?;
         Ok(input)
     }
 
@@ -55,6 +57,11 @@ impl Input {
     #[expect(clippy::len_without_is_empty, reason = "input without articles is refused")]
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Sixteen hex digits that stand for the articles' ids, labels, headlines and texts, in order.
+    pub fn fingerprint(&self) -> &str {
+        &self.fingerprint
     }
 
     /// The names that [`Article::label`] points into.
@@ -103,10 +110,10 @@ impl Input {
         Some((&cells[column], self.labels.meaning(&cells[column], &file.header[column])))
     }
 
-    /// The first pass. Returns the number of articles.
-    fn survey(&self, options: &ReadOptions) -> Result<usize> {
+    /// The first pass. Returns the number of articles and their fingerprint.
+    fn survey(&self, options: &ReadOptions) -> Result<(usize, String)> {
         let (mut labels, mut rows) = (LabelSurvey::default(), RowSurvey::default());
-        let mut len = 0;
+        let (mut len, mut hasher) = (0, blake3::Hasher::new());
         for part in &self.parts {
             let (file, before) = (&part.file, len);
             for (row, cells) in (1..).zip(file.rows()) {
@@ -123,6 +130,10 @@ impl Input {
                 if !options.discover {
                     rows.add(&article);
                 }
+                let label = article.label.map_or("", |label| &self.labels.names[label]);
+                for part in [&article.id, label, &article.title, &article.text] {
+                    hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
+                }
                 len += 1;
             }
             if len == before {
@@ -134,12 +145,12 @@ impl Input {
         }
         labels.report(&self.labels.names)?;
         rows.report();
-        Ok(len)
+        Ok((len, hasher.finalize().to_hex()[..16].to_owned()))
     }
 }
 
 /// `None` for UTF-8, which is checked and not converted.
-fn encoding(options: &ReadOptions) -> Result<Option<&'static Encoding>> {
+pub(super) fn encoding(options: &ReadOptions) -> Result<Option<&'static Encoding>> {
     let Some(name) = &options.encoding else { return Ok(None) };
     let encoding = Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
         let usual = "utf-8, utf-16le, windows-1252, latin1, macintosh and shift_jis";

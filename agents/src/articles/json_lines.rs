@@ -7,6 +7,8 @@ use super::lines::Lines;
 
 const MAX_KEYS: usize = 1000;
 
+pub(super) type Object = Map<String, Value>;
+
 /// Every key of the first `limit` objects, since a label may be missing from the early ones.
 pub(super) fn header(mut lines: Lines, limit: usize) -> Result<Vec<String>> {
     let mut keys = Vec::new();
@@ -31,27 +33,34 @@ pub(super) fn next_cells(lines: &mut Lines, header: &[String]) -> Result<Option<
     }))
 }
 
-fn next_object(lines: &mut Lines) -> Result<Option<Map<String, Value>>> {
+fn next_object(lines: &mut Lines) -> Result<Option<Object>> {
     while let Some(line) = lines.read()? {
-        let line = line.trim_start_matches('\u{feff}').trim_end();
-        if line.is_empty() {
-            continue;
+        if let Some(object) = parse(&line, lines.number())? {
+            return Ok(Some(object));
         }
-        return serde_json::from_str(line).map(Some).map_err(|error| {
-            let problem = if line.starts_with('[') {
-                "is a JSON array; write one object a line, as jq -c '.[]' does".to_owned()
-            } else if error.is_eof() {
-                "the JSON object is cut short; each must be whole, on one line".to_owned()
-            } else {
-                format!("is not a JSON object (see column {})", error.column())
-            };
-            ReadError::at(lines.number(), problem)
-        });
     }
     Ok(None)
 }
 
-fn cell(value: Value) -> String {
+/// `None` for a blank line.
+pub(super) fn parse(line: &str, number: usize) -> Result<Option<Object>> {
+    let line = line.trim_start_matches('\u{feff}').trim_end();
+    if line.is_empty() {
+        return Ok(None);
+    }
+    serde_json::from_str(line).map(Some).map_err(|error| {
+        let problem = if line.starts_with('[') {
+            "is a JSON array; write one object a line, as jq -c '.[]' does".to_owned()
+        } else if error.is_eof() {
+            "the JSON object is cut short; each must be whole, on one line".to_owned()
+        } else {
+            format!("is not a JSON object (see column {})", error.column())
+        };
+        ReadError::at(number, problem)
+    })
+}
+
+pub(super) fn cell(value: Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text,

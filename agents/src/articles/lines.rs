@@ -11,21 +11,19 @@ use super::error::{ReadError, Result};
 pub(super) const MAX_ROW_BYTES: usize = 10_000_000;
 pub(super) const NOT_TEXT: &str =
     "is not a text file: it holds zero bytes (for UTF-16, add --encoding utf-16le)";
+pub(super) const NOT_UTF8: &str =
+    "is not UTF-8; name the file's encoding, as in --encoding windows-1252";
+
+pub(super) type Text = Box<dyn BufRead + Send>;
 
 pub(super) struct Lines {
-    text: Box<dyn BufRead + Send>,
+    text: Text,
     number: usize,
 }
 
 impl Lines {
     pub(super) fn new(bytes: Box<dyn Read + Send>, encoding: Option<&'static Encoding>) -> Self {
-        let text = DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .utf8_passthru(encoding.is_none())
-            .bom_override(true)
-            .strip_bom(true)
-            .build(bytes);
-        Self { text: Box::new(BufReader::with_capacity(1 << 16, text)), number: 0 }
+        Self { text: decoded(bytes, encoding), number: 0 }
     }
 
     /// The number of the line last read.
@@ -60,9 +58,19 @@ impl Lines {
         if line.contains(&0) {
             return Err(ReadError::at(self.number, NOT_TEXT));
         }
-        let problem = "is not UTF-8; name the file's encoding, as in --encoding windows-1252";
-        String::from_utf8(line).map(Some).map_err(|_| ReadError::at(self.number, problem))
+        String::from_utf8(line).map(Some).map_err(|_| ReadError::at(self.number, NOT_UTF8))
     }
+}
+
+/// Bytes that are meant to be UTF-8 pass unchecked.
+pub(super) fn decoded(bytes: Box<dyn Read + Send>, encoding: Option<&'static Encoding>) -> Text {
+    let text = DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .utf8_passthru(encoding.is_none())
+        .bom_override(true)
+        .strip_bom(true)
+        .build(bytes);
+    Box::new(BufReader::with_capacity(1 << 16, text))
 }
 
 pub(super) fn too_long(line: usize) -> ReadError {

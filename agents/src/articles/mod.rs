@@ -2,6 +2,7 @@
 //!
 //! [`Input::open`] reads the files through once, so that a broken one is refused before any model
 //! work, and gives its notices through `tracing`. [`Input::articles`] then streams the rows.
+//! A [`Stream`] reads JSON Lines from stdin in one pass, as they come.
 
 mod article;
 mod columns;
@@ -16,6 +17,7 @@ mod lines;
 mod options;
 mod plain_text;
 mod source;
+mod stream;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -26,3 +28,4 @@ pub use error::ReadError;
 pub(crate) use error::listed;
 pub use input::Input;
 pub use options::{Format, InputFile, ReadOptions};
+pub use stream::{Stream, StreamRow};

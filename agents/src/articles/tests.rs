@@ -113,6 +113,31 @@ fn quotation_marks_in_an_unquoted_tsv_are_text() {
 }
 
 #[test]
+fn shared_tasks_tables_need_no_flags() {
+    for (labels, table, id, text) in [
+        (
+            ["no", "yes"],
+            "Sentence_id\tText\tclass_label\n026\t\"A \"\"b\"\"\"\tYes",
+            "026",
+            "A \"b\"",
+        ),
+        (
+            ["no", "yes"],
+            "tweet_id\ttweet_url\ttweet_text\tclass_label\n1254000000000000001\tu\tA\tYes",
+            "1254000000000000001",
+            "A",
+        ),
+        (["human", "ai"], "ID,subtaskID,text,label\n7,1,A,1", "7", "A"),
+        (["human", "ai"], "sentId,sentence,label\nx-1,A,LLM", "x-1", "A"),
+        (["human", "ai"], "record_idx,content,label\n0,A,generated", "0", "A"),
+    ] {
+        let options = ReadOptions { labels: labels.map(String::from).to_vec(), ..news() };
+        let expected = Article { id: id.into(), label: Some(1), ..Article::new("", text) };
+        assert_eq!(read_all(&[("a", table.as_bytes())], &options).unwrap(), [expected]);
+    }
+}
+
+#[test]
 fn narrow_tables_are_read() {
     assert_eq!(texts("a.csv", "text\nOne, two\n\"Three\"\n"), ["One, two", "Three"]);
     assert_eq!(texts("a.csv", "headline,label\nRain due,real\n"), ["Rain due"]);

@@ -21,6 +21,8 @@ pub(super) struct Layout {
     pub(super) excerpt: Option<usize>,
     pub(super) labels: Option<usize>,
     pub(super) format: Option<usize>,
+    pub(super) shard: Option<usize>,
+    pub(super) row: Option<usize>,
     pub(super) identity: [Option<usize>; 4],
     /// The agents, then the cues.
     pub(super) numbers: Vec<(String, usize)>,
@@ -77,6 +79,8 @@ impl Layout {
             excerpt: find("title")?.or(find("text")?),
             labels: find("labels")?,
             format: find("format")?,
+            shard: header.iter().rposition(|name| name == "shard"),
+            row: header.iter().rposition(|name| name == "row"),
             identity: [model?, panel?, readout?, probes?],
             numbers,
             kept,

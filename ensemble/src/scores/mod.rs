@@ -1,8 +1,10 @@
 //! The table that `agents extract` writes, held in memory column by column.
 
+mod json_lines;
 mod labels;
 mod layout;
 mod read;
+mod shards;
 mod table;
 
 use crate::error::{Error, Result, require};

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::layout::Layout;
+use super::shards::Shards;
 use super::table::{Table, heading};
 use super::{ReadSettings, Scores, Texts};
 use crate::error::{Error, Result, require};
@@ -15,23 +16,32 @@ const LARGEST_VALUE: f64 = 1e15;
 const EXCERPT_CHARS: usize = 140;
 
 impl Scores {
-    /// Reads one or more scores files as one table. `-` is stdin.
+    /// Reads one or more scores files as one table. `-` is stdin. Shards must make a whole set,
+    /// and their rows are put in the order of the input.
     pub fn read(paths: &[impl AsRef<Path>], settings: &ReadSettings) -> Result<Self> {
         let kept = settings.columns.iter().map(|name| (heading(name), Texts::default()));
         let spelling = settings.labels.clone();
         let mut scores = Self { kept: kept.collect(), spelling, ..Self::default() };
-        let mut seen = Vec::new();
+        let (mut seen, mut shards) = (Vec::new(), Shards::default());
         for path in paths.iter().map(AsRef::as_ref) {
             let file = path.canonicalize().unwrap_or_else(|_| path.to_owned());
             require!(!seen.contains(&file), Scores, "{} is given twice", path.display());
             seen.push(file);
-            scores.append(Table::open(path)?, settings)?;
+            if !shards.skips_empty(path) {
+                scores.append(Table::open(path)?, settings, &mut shards)?;
+            }
         }
+        shards.arrange(&mut scores)?;
         require!(!scores.is_empty(), Scores, "there are no rows of scores under the header");
         Ok(scores)
     }
 
-    fn append(&mut self, mut table: Table, settings: &ReadSettings) -> Result<()> {
+    fn append(
+        &mut self,
+        mut table: Table,
+        settings: &ReadSettings,
+        shards: &mut Shards,
+    ) -> Result<()> {
         let layout = Layout::of(&table, settings)?;
         if self.is_empty() {
             self.numbers = layout.numbers.iter().map(|(name, _)| (name.clone(), vec![])).collect();
@@ -41,6 +51,7 @@ impl Scores {
             self.numbers.iter().filter_map(|ours| Some(place(&ours.0)?.1)).collect();
         while table.advance()? {
             self.check_maker(&table, &layout)?;
+            shards.add(&table, &layout)?;
             if places.len() != self.numbers.len() || places.len() != layout.numbers.len() {
                 let theirs: Vec<_> = layout.numbers.iter().map(|(name, _)| name).collect();
                 let ours: Vec<_> = self.numbers.iter().map(|(name, _)| name).collect();

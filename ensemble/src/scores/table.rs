@@ -1,18 +1,19 @@
 //! One delimited file, as a program or a spreadsheet saved it: finds the header and the separator.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Take};
+use std::io::{self, BufReader, Cursor, Read, Take};
 use std::path::{Path, PathBuf};
 
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::json_lines::AsCsv;
 use crate::error::{Error, Result, require};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header must start and end within this many bytes.
 const HEAD_BYTES: u64 = 1 << 16;
-const ROW_MIB: u64 = 64;
+pub(super) const ROW_MIB: u64 = 64;
 
 pub(super) struct Table {
     path: PathBuf,
@@ -33,8 +34,9 @@ impl Table {
         } else {
             Box::new(File::open(path).map_err(unreadable)?)
         };
-        let mut text =
+        let decoder =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let mut text = AsCsv::if_json(BufReader::new(decoder)).map_err(unreadable)?;
         let mut head = Vec::new();
         text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
         let name = path.display();

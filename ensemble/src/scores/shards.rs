@@ -1,0 +1,158 @@
+//! Holds shards to being one whole set, and puts their rows back in the order of the input.
+//!
+//! Row r of the input is in shard (r − 1) mod N + 1, and its `shard` cell reads
+//! `I/N of ROWS#FINGERPRINT`. Any other cell marks scores that are no shard.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::layout::Layout;
+use super::read::parse_number;
+use super::table::Table;
+use super::{Scores, Texts};
+use crate::error::{Error, Result, require};
+
+const SHARDS_NAMED: usize = 10;
+const TO_USE_A_PART: &str = "To use a part of the rows on purpose, remove the `shard` column";
+
+/// What the shards of one run have in common.
+#[derive(PartialEq, Eq)]
+struct Set {
+    count: usize,
+    rows: usize,
+    fingerprint: String,
+}
+
+impl Set {
+    /// The shard's index and its set.
+    fn parse(cell: &str) -> Option<(usize, Self)> {
+        let (shard, input) = cell.split_once(" of ")?;
+        let ((index, count), (rows, fingerprint)) =
+            (shard.split_once('/')?, input.split_once('#')?);
+        let (index, count, rows) = (index.parse().ok()?, count.parse().ok()?, rows.parse().ok()?);
+        let set = Self { count, rows, fingerprint: fingerprint.to_owned() };
+        (1..=count).contains(&index).then_some((index, set))
+    }
+
+    fn holds(&self, index: usize, row: usize) -> bool {
+        (1..=self.rows).contains(&row) && (row - 1) % self.count + 1 == index
+    }
+
+    /// The size of a shard that has rows.
+    fn size(&self, index: usize) -> usize {
+        (self.rows - index) / self.count + 1
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Shards {
+    /// The first row's file, and its set if it is a shard.
+    first: Option<(String, Option<Set>)>,
+    /// By index: the shard's file and the rows found.
+    found: BTreeMap<usize, (String, usize)>,
+    /// By row of the input: where it stands among the rows read.
+    places: BTreeMap<usize, usize>,
+    empty_file: Option<PathBuf>,
+}
+
+impl Shards {
+    /// In JSON Lines a shard without rows has no bytes. Whether that is right shows at the end.
+    pub(super) fn skips_empty(&mut self, path: &Path) -> bool {
+        let is_empty = path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
+        if is_empty {
+            self.empty_file.get_or_insert_with(|| path.to_owned());
+        }
+        is_empty
+    }
+
+    /// Takes note of the table's current row.
+    pub(super) fn add(&mut self, table: &Table, layout: &Layout) -> Result<()> {
+        let (cell, file) = (table.text(layout.shard), table.name());
+        let (first_file, first_set) = self
+            .first
+            .get_or_insert_with(|| (file.to_string(), Set::parse(cell).map(|(_, set)| set)));
+        let mixed =
+            |cause| Err(Error::Mismatch(format!("{cause}; give the shards of one run only")));
+        let (index, set) = match (Set::parse(cell), first_set) {
+            (None, None) => return Ok(()),
+            (None, Some(_)) => return mixed(format!("{first_file} is a shard and {file} is not")),
+            (Some(_), None) => return mixed(format!("{file} is a shard and {first_file} is not")),
+            (Some((_, Set { count, .. })), Some(first)) if count != first.count => {
+                let other = first.count;
+                return mixed(format!(
+                    "{file} is one of {count} shards and {first_file} one of {other}"
+                ));
+            }
+            (Some((_, set)), Some(first)) if set != *first => {
+                return mixed(format!(
+                    "{file} and {first_file} are shards of different inputs: their ids, labels or \
+                     texts differ ({} and {} rows)",
+                    set.rows, first.rows
+                ));
+            }
+            (Some(shard), Some(_)) => shard,
+        };
+        let row = parse_number(table.value(layout.row)).map(|row| row as usize);
+        let Some(row) = row.filter(|&row| set.holds(index, row)) else {
+            return Err(table.fault(format!("its `row` is none of shard {index}/{}", set.count)));
+        };
+        let (earlier, rows) = self.found.entry(index).or_insert_with(|| (file.to_string(), 0));
+        *rows += 1;
+        require!(
+            self.places.insert(row, self.places.len()).is_none(),
+            Mismatch,
+            "shard {index}/{} is given twice: row {row} of the input is in {earlier} and again in \
+             {file}",
+            set.count
+        );
+        Ok(())
+    }
+
+    /// Refuses a set that lacks a row, and gives `scores` the order of an unsharded run.
+    pub(super) fn arrange(self, scores: &mut Scores) -> Result<()> {
+        let Some((_, Some(set))) = &self.first else {
+            let empty = self.empty_file.map(|file| format!("{} is empty", file.display()));
+            return empty.map_or(Ok(()), |cause| Err(Error::Scores(cause)));
+        };
+        let count = set.count;
+        let with_rows = count.min(set.rows);
+        let missing = (1..=with_rows).filter(|index| !self.found.contains_key(index));
+        let named: Vec<_> = missing.take(SHARDS_NAMED).map(|it| format!("{it}/{count}")).collect();
+        let missing = match with_rows - self.found.len() {
+            1 => format!("shard {} is", named[0]),
+            ..=SHARDS_NAMED => format!("shards {} are", named.join(", ")),
+            all => format!("shards {} and {} more are", named.join(", "), all - SHARDS_NAMED),
+        };
+        require!(
+            named.is_empty(),
+            Scores,
+            "{missing} missing or without rows; give the files of all shards together. {TO_USE_A_PART}"
+        );
+        for (&index, (file, rows)) in &self.found {
+            let size = set.size(index);
+            require!(
+                *rows == size,
+                Scores,
+                "{file} is cut short: it has {rows} of the {size} rows of shard {index}/{count}; \
+                 extract that shard again. {TO_USE_A_PART}"
+            );
+        }
+        scores.reorder(&self.places.into_values().collect::<Vec<_>>());
+        Ok(())
+    }
+}
+
+impl Scores {
+    fn reorder(&mut self, order: &[usize]) {
+        for (_, values) in &mut self.numbers {
+            *values = order.iter().map(|&place| values[place]).collect();
+        }
+        let Self { ids, labels, errors, text_hashes, excerpts, kept, .. } = self;
+        let kept = kept.iter_mut().map(|(_, texts)| texts);
+        for texts in [ids, labels, errors, text_hashes, excerpts].into_iter().chain(kept) {
+            let mut ordered = Texts::default();
+            order.iter().for_each(|&place| ordered.push(texts.get(place)));
+            *texts = ordered;
+        }
+    }
+}
