@@ -30,3 +30,12 @@ pub(crate) fn numbers(list: &Value) -> Vec<f64> {
 pub(crate) fn labels(list: &Value) -> Vec<usize> {
     serde_json::from_value(list.clone()).unwrap()
 }
+
+/// Rows of 3 to 6 labels' probabilities, with many ties, and their labels.
+pub(crate) fn chosen_rows() -> impl Strategy<Value = (Vec<Vec<f64>>, Vec<usize>)> {
+    (3..7usize).prop_flat_map(|labels| {
+        let odds = proptest::collection::vec((1..9u8).prop_map(f64::from), labels);
+        let row = odds.prop_map(|odds| odds.iter().map(|x| x / odds.iter().sum::<f64>()).collect());
+        proptest::collection::vec((row, 0..labels), 1..40).prop_map(|rows| rows.into_iter().unzip())
+    })
+}

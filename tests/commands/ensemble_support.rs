@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::support::{Desk, Row, Run};
 
 pub const AGENTS: [&str; 4] = ["style", "sentiment", "vocabulary", "coherence"];
+pub const TOPICS: [&str; 4] = ["science", "business", "true_crime", "religion"];
 pub const WORD_LIST_CUES: [&str; 4] =
     ["cue_first_person", "cue_second_person", "cue_sharing", "cue_reporting"];
 const HEADER: &str = "id,label,style,sentiment,vocabulary,coherence,cue_exclamations,cue_shouting,\
@@ -20,12 +21,7 @@ pub struct Sheet {
 impl Sheet {
     /// Even rows are real and odd rows fake. Each agent alone has an AUC near 0.85.
     pub fn new(rows: usize) -> Self {
-        let header: Vec<_> = HEADER.split(',').map(str::to_owned).collect();
-        let mut state = 7u64;
-        let mut noise = move || {
-            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            (state >> 40) as f64 / f64::from(1 << 24)
-        };
+        let mut noise = noise();
         let line = |row: usize| {
             let fake = (row % 2) as f64;
             let agents = AGENTS.map(|_| 0.3 * fake + 0.65 * noise());
@@ -42,9 +38,27 @@ impl Sheet {
                 row + 1
             )
         };
+        Self::of_lines(HEADER, (0..rows).map(line))
+    }
+
+    /// The rows take the [`TOPICS`] in turn, and each has an agent of its name.
+    pub fn topics(rows: usize) -> Self {
+        let mut noise = noise();
+        let line = |row: usize| {
+            let score =
+                |agent| format!("{:.6}", 0.4 * f64::from(agent == row % 4) + 0.55 * noise());
+            let (label, scores) = (TOPICS[row % 4], [0, 1, 2, 3].map(score).join(","));
+            format!("a{row},{label},{scores},en,h{row},{}", TOPICS.join("|"))
+        };
+        let header = format!("id,label,{},language,text_hash,labels", TOPICS.join(","));
+        Self::of_lines(&header, (0..rows).map(line))
+    }
+
+    fn of_lines(header: &str, lines: impl Iterator<Item = String>) -> Self {
+        let header: Vec<_> = header.split(',').map(str::to_owned).collect();
         let row =
             |line: String| header.iter().cloned().zip(line.split(',').map(Into::into)).collect();
-        Self { rows: (0..rows).map(line).map(row).collect(), header }
+        Self { rows: lines.map(row).collect(), header }
     }
 
     /// Replaces these columns' cells in the rows for which `cell` gives a value.
@@ -99,6 +113,15 @@ impl Sheet {
         let desk = Desk::new();
         desk.write("scores.csv", self.csv());
         desk
+    }
+}
+
+/// Uniform between 0 and 1, and the same in every run.
+fn noise() -> impl FnMut() -> f64 {
+    let mut state = 7u64;
+    move || {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 40) as f64 / f64::from(1 << 24)
     }
 }
 

@@ -99,3 +99,50 @@ fn scales(values: &Matrix, fewest_rows: usize) -> Option<Vec<Scale>> {
     (rows.len() >= fewest_rows && scales.iter().any(|scale| scale.deviation > 0.0))
         .then_some(scales)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::stats::argmax;
+    use crate::testing::seeded;
+
+    fn fit(rows: &[[f64; 3]]) -> impl Fn([f64; 3]) -> Vec<f64> + use<> {
+        let rule = HighestZ::fit(&Matrix::new(3, rows.concat())).unwrap();
+        move |row| rule.judge(&row, None).0
+    }
+
+    #[test]
+    fn a_label_with_most_of_the_rows_keeps_them() {
+        let wobble = |row: usize, agent: usize| (row * (agent + 2) % 7) as f64 / 50.0;
+        let label = |row: usize| (row % 5).saturating_sub(2);
+        let score = |row, agent| 0.6 * f64::from(agent == label(row)) + wobble(row, agent);
+        let rows: Vec<_> = (0..50).map(|row| [0, 1, 2].map(|agent| score(row, agent))).collect();
+        let judge = fit(&rows);
+        assert!(rows.iter().enumerate().all(|(row, &scores)| argmax(&judge(scores)) == label(row)));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn ignores_an_agents_units_and_follows_its_score(
+            rows in vec([0.0..1.0, 0.0..1.0, 0.0..1.0], 5..60),
+            scale in 0.01..100.0,
+            shift in -10.0..10.0,
+            step in 0.0..1e6,
+        ) {
+            let convert = |[a, b, c]: [f64; 3]| [a * scale + shift, b, c];
+            let converted: Vec<_> = rows.iter().rev().copied().map(convert).collect();
+            let (judge, [a, b, c]) = (fit(&rows), rows[0]);
+            let (plain, other) = (judge(rows[0]), fit(&converted)(convert(rows[0])));
+            prop_assert!(plain.iter().zip(other).all(|(p, q)| (p - q).abs() < 2e-6));
+            prop_assert!((plain.iter().sum::<f64>() - 1.0).abs() < 4e-6);
+            let raised = judge([a + step, b, c]);
+            prop_assert!(plain[0] <= raised[0] && raised[0] < 1.0);
+            prop_assert!(0.0 < raised[1] && raised[1] <= plain[1]);
+        }
+    }
+}

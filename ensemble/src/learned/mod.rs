@@ -10,6 +10,8 @@ mod network;
 mod scaler;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_many;
 mod threshold;
 
 use serde::{Deserialize, Serialize};

@@ -8,9 +8,15 @@ use super::scaler::Scaler;
 use crate::matrix::Matrix;
 use crate::stats::{argmax, dot, log_sum_exp};
 
-const PENALTIES: [f64; 6] = [256.0, 32.0, 8.0, 2.0, 0.5, 0.1];
-/// Each step to a weaker penalty must lower the held-out rows' total loss by this much.
-const PRICE_OF_FREEDOM: f64 = 1.0;
+/// From firm to loose, for each label's own coefficients and for the others. Its own are its
+/// intercept and its agent's slope: they are few, and they correct an agent that leans, so they are
+/// freed first.
+const PENALTIES: [[f64; 2]; 7] =
+    [[256.0, 256.0], [2.0, 256.0], [0.3, 256.0], [0.3, 16.0], [0.3, 4.0], [0.3, 1.0], [0.1, 0.1]];
+/// How much the held-out rows' total loss must fall to leave the first penalties, and for each
+/// step beyond the second.
+const PRICE_OF_LEAVING: f64 = 2.5;
+const PRICE_OF_A_STEP: f64 = 0.5;
 const FOLDS: usize = 4;
 /// The penalty matters less the more rows there are, so this many are enough to choose it.
 const CHOOSING_ROWS: usize = 2000;
@@ -19,20 +25,38 @@ const MOST_HALVINGS: usize = 40;
 /// Descent ends at a gradient of this length for each row.
 const TOLERANCE: f64 = 1e-4;
 
+/// The sum of penalty * (coefficient - anchor)^2 / 2. Coefficients run label by label: the slopes,
+/// then the intercept.
+struct Pull<'a> {
+    anchor: &'a [f64],
+    penalties: Vec<f64>,
+}
+
+impl<'a> Pull<'a> {
+    fn new(anchor: &'a Matrix, [own, others]: [f64; 2]) -> Self {
+        let penalty = |(place, &coefficient): (usize, &f64)| {
+            if coefficient != 0.0 || place + 1 == anchor.width() { own } else { others }
+        };
+        let penalties = anchor.rows().flat_map(|row| row.iter().enumerate().map(penalty)).collect();
+        Self { anchor: anchor.cells(), penalties }
+    }
+}
+
 /// `training` is standardised, by `scaler`.
 pub(super) fn fit(training: &Sample, scaler: &Scaler, agents: &Agents) -> Layer {
-    let penalty = choose_penalty(training, scaler, agents);
+    let penalties = choose_penalties(training, scaler, agents);
     let anchor = anchor(training, scaler, agents);
-    let fitted = minimise(training, anchor.cells(), penalty, anchor.cells().to_vec());
+    let fitted = minimise(training, &Pull::new(&anchor, penalties), anchor.cells().to_vec());
     Layer::from_coefficients(&Matrix::new(anchor.width(), fitted))
 }
 
-fn choose_penalty(training: &Sample, scaler: &Scaler, agents: &Agents) -> f64 {
+fn choose_penalties(training: &Sample, scaler: &Scaler, agents: &Agents) -> [f64; 2] {
     let mut rows: Vec<_> = (0..training.truth.len()).collect();
     rows.sort_by_key(|&row| training.truth[row]);
     let rows: Vec<_> = rows.iter().step_by(rows.len().div_ceil(CHOOSING_ROWS)).copied().collect();
-    let mut merits: Vec<_> =
-        (0..PENALTIES.len()).map(|step| -PRICE_OF_FREEDOM * step as f64).collect();
+    let prices =
+        (1..PENALTIES.len()).map(|step| PRICE_OF_LEAVING + PRICE_OF_A_STEP * (step - 1) as f64);
+    let mut merits: Vec<_> = [0.0].into_iter().chain(prices).map(|price| -price).collect();
     for fold in 0..FOLDS {
         let [kept, held] = [false, true].map(|is_held| {
             let places = (0..rows.len()).filter(|place| (place % FOLDS == fold) == is_held);
@@ -40,9 +64,9 @@ fn choose_penalty(training: &Sample, scaler: &Scaler, agents: &Agents) -> f64 {
         });
         let anchor = anchor(&kept, scaler, agents);
         let mut coefficients = anchor.cells().to_vec();
-        for (merit, penalty) in merits.iter_mut().zip(PENALTIES) {
-            coefficients = minimise(&kept, anchor.cells(), penalty, coefficients);
-            *merit -= objective(&held, anchor.cells(), 0.0, &coefficients).0;
+        for (merit, penalties) in merits.iter_mut().zip(PENALTIES) {
+            coefficients = minimise(&kept, &Pull::new(&anchor, penalties), coefficients);
+            *merit -= objective(&held, &Pull::new(&anchor, [0.0; 2]), &coefficients).0;
         }
     }
     PENALTIES[argmax(&merits)]
@@ -50,34 +74,38 @@ fn choose_penalty(training: &Sample, scaler: &Scaler, agents: &Agents) -> f64 {
 
 /// Gradient descent with Barzilai and Borwein's step, halved until it goes downhill. Newton's
 /// method would have to solve for up to 32 * 40 coefficients at each step.
-fn minimise(sample: &Sample, anchor: &[f64], penalty: f64, mut at: Vec<f64>) -> Vec<f64> {
+fn minimise(sample: &Sample, pull: &Pull, mut at: Vec<f64>) -> Vec<f64> {
     let rows = sample.truth.len() as f64;
-    let (mut value, mut gradient) = objective(sample, anchor, penalty, &at);
-    let mut step = 1.0 / (rows + penalty);
+    // Dividing by a rough curvature lets firm and loose coefficients settle at the same pace.
+    let from_rows = rows / (4 * sample.labels) as f64;
+    let ((mut value, mut gradient), mut step) = (objective(sample, pull, &at), 1.0);
     for _ in 0..MOST_STEPS {
-        let steepness = dot(&gradient, &gradient);
-        if steepness.sqrt() < TOLERANCE * rows {
+        if dot(&gradient, &gradient).sqrt() < TOLERANCE * rows {
             break;
         }
+        let uphill: Vec<_> = gradient
+            .iter()
+            .zip(&pull.penalties)
+            .map(|(g, penalty)| g / (penalty + from_rows))
+            .collect();
         let sizes = std::iter::successors(Some(step), |size| Some(size / 2.0));
-        let downhill = sizes.take(MOST_HALVINGS).find_map(|size| {
-            let trial: Vec<_> = at.iter().zip(&gradient).map(|(c, g)| c - size * g).collect();
-            let (lower, slope) = objective(sample, anchor, penalty, &trial);
+        let found = sizes.take(MOST_HALVINGS).find_map(|size| {
+            let trial: Vec<_> = at.iter().zip(&uphill).map(|(c, up)| c - size * up).collect();
+            let (lower, slope) = objective(sample, pull, &trial);
             (lower < value).then_some((size, trial, lower, slope))
         });
-        let Some((size, trial, lower, slope)) = downhill else { break };
-        step = size * steepness / (steepness - dot(&gradient, &slope));
+        let Some((size, trial, lower, slope)) = found else { break };
+        step = size / (1.0 - dot(&uphill, &slope) / dot(&uphill, &gradient));
         (at, value, gradient) = (trial, lower, slope);
     }
     at
 }
 
-/// The sum of weight * cross-entropy, plus penalty * |coefficients - anchor|^2 / 2, and its
-/// gradient. The coefficients run label by label: the slopes, then the intercept.
-fn objective(sample: &Sample, anchor: &[f64], penalty: f64, at: &[f64]) -> (f64, Vec<f64>) {
-    let distances: Vec<_> = at.iter().zip(anchor).map(|(c, anchor)| c - anchor).collect();
-    let mut value = penalty * dot(&distances, &distances) / 2.0;
-    let mut gradient: Vec<_> = distances.iter().map(|distance| penalty * distance).collect();
+/// The pull plus the sum of weight * cross-entropy, and its gradient.
+fn objective(sample: &Sample, pull: &Pull, at: &[f64]) -> (f64, Vec<f64>) {
+    let distances: Vec<_> = at.iter().zip(pull.anchor).map(|(c, anchor)| c - anchor).collect();
+    let mut gradient: Vec<_> = distances.iter().zip(&pull.penalties).map(|(d, p)| d * p).collect();
+    let mut value = dot(&distances, &gradient) / 2.0;
     let inputs = sample.values.width();
     for (row, label, weight) in sample.iter() {
         let logits: Vec<_> = at.chunks(inputs + 1).map(|c| dot(c, row) + c[inputs]).collect();
@@ -106,7 +134,11 @@ mod tests {
             weights: numbers(&case["weights"]),
             labels: 4,
         };
-        let found = minimise(&sample, &[0.0; 16], 1.0, vec![0.0; 16]);
+        let found = minimise(
+            &sample,
+            &Pull { anchor: &[0.0; 16], penalties: vec![1.0; 16] },
+            vec![0.0; 16],
+        );
         for (found, expected) in found.iter().zip(numbers(&case["coefficients"])) {
             assert!((found - expected).abs() < 0.005, "{found} is not {expected}");
         }

@@ -3,7 +3,34 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{judged_rows, numbers, reference, seeded};
+use crate::testing::{chosen_rows, judged_rows, labels, numbers, reference, seeded};
+
+/// Each of our figures, other than a name, is the reference's.
+fn assert_figures(name: &str, ours: impl Serialize, reference: &serde_json::Value) {
+    let ours = serde_json::to_value(ours).unwrap();
+    for (figure, found) in ours.as_object().unwrap().iter().filter(|(_, v)| !v.is_string()) {
+        match (found.as_f64(), reference.get(figure).unwrap().as_f64()) {
+            (Some(a), Some(b)) => assert!((a - b).abs() < 1e-12, "{name} {figure}: {a} {b}"),
+            (found, expected) => assert_eq!(found, expected, "{name} {figure}"),
+        }
+    }
+}
+
+#[test]
+fn more_labels_match_scikit_learn() {
+    let reference = reference();
+    let cases = reference["choices"].as_object().unwrap();
+    assert!(cases.len() >= 4);
+    for (name, case) in cases {
+        let rows: Vec<_> = case["probabilities"].as_array().unwrap().iter().map(numbers).collect();
+        let choices = Choices::new(&rows, &labels(&case["truth"]));
+        assert_figures(name, choices.figures(), case);
+        assert_eq!(serde_json::json!(choices.confusion()), case["confusion"], "{name}");
+        for (label, figures) in choices.per_label(&[]).iter().enumerate() {
+            assert_figures(name, figures, &case["per_label"][label]);
+        }
+    }
+}
 
 #[test]
 fn match_scikit_learn() {
@@ -14,13 +41,7 @@ fn match_scikit_learn() {
         let truth: Vec<_> = numbers(&case["truth"]).iter().map(|&label| label == 1.0).collect();
         let ranked = Ranked::new(&numbers(&case["probabilities"]), &truth);
         let threshold = case["threshold"].as_f64().unwrap();
-        let figures = serde_json::to_value(ranked.figures(threshold)).unwrap();
-        for (figure, found) in figures.as_object().unwrap() {
-            match (found.as_f64(), case.get(figure).unwrap().as_f64()) {
-                (Some(a), Some(b)) => assert!((a - b).abs() < 1e-12, "{name} {figure}: {a} {b}"),
-                (found, expected) => assert_eq!(found, expected, "{name} {figure}"),
-            }
-        }
+        assert_figures(name, ranked.figures(threshold), case);
         let cells = ranked.confusion(threshold).grid().concat();
         assert_eq!(serde_json::json!(cells), case["confusion"], "{name}");
         let curve: (Vec<_>, Vec<_>) = ranked.roc_curve().into_iter().unzip();
@@ -70,6 +91,33 @@ proptest! {
         let (scores, truth): (Vec<_>, Vec<_>) =
             scores.repeat(2).into_iter().zip(truth.repeat(2)).rev().unzip();
         prop_assert_eq!(Ranked::new(&scores, &truth).figures(0.5), plain);
+    }
+
+    #[test]
+    fn detection_is_the_best_point_of_the_curve((scores, truth) in judged_rows(), percent in 0..60u64) {
+        let ranked = Ranked::new(&scores, &truth);
+        let counts = [false, true].map(|label| truth.iter().filter(|&&t| t == label).count() as u64);
+        let allowed = ranked.roc_curve().into_iter().filter(|point| point.0 <= percent as f64 / 100.0);
+        let best = allowed.map(|point| point.1).reduce(f64::max);
+        prop_assert_eq!(ranked.detection(percent, counts), best);
+    }
+
+    #[test]
+    fn more_labels_count_each_row_once_and_copies_as_rows((rows, truth) in chosen_rows()) {
+        let mut choices = Choices::new(&rows, &truth);
+        let (figures, grid) = (choices.figures(), choices.confusion());
+        prop_assert!(figures.list().into_iter().flatten().all(|x| (0.0..=1.0).contains(&x)));
+        prop_assert_eq!(grid.concat().iter().sum::<u64>(), rows.len() as u64);
+        let is_right = |row: &usize| crate::stats::argmax(&rows[*row]) == truth[*row];
+        let right = (0..rows.len()).filter(is_right).count();
+        prop_assert_eq!(figures.accuracy, Some(right as f64 / rows.len() as f64));
+
+        let copies: Vec<_> = [2, 0, 1].into_iter().cycle().take(rows.len()).collect();
+        choices.resample(&copies);
+        let copy = |row: usize| vec![(rows[row].clone(), truth[row]); copies[row] as usize];
+        let (rows, truth): (Vec<_>, Vec<_>) = (0..rows.len()).rev().flat_map(copy).unzip();
+        let expected = serde_json::json!(Choices::new(&rows, &truth).figures());
+        assert_figures("copies", choices.figures(), &expected);
     }
 
     #[test]

@@ -34,10 +34,11 @@ pub(crate) fn plots(record: &Record) -> Result<Vec<Plot>> {
             }
             Judged::Many(choices) => {
                 let axes = ["Mean probability of the verdict", "Share of verdicts that are right"];
-                (
-                    roc_by_label(test, choices, labels),
-                    reliability(test, &choices.top, axes.map(Into::into)),
-                )
+                // The lowest bins hold a row or two, which may well be right.
+                let legend = SeriesLabelPosition::LowerRight;
+                let chart =
+                    Chart { legend, ..reliability(test, &choices.top, axes.map(Into::into)) };
+                (roc_by_label(test, choices, labels), chart)
             }
         };
         charts.extend([("roc_curve.png", curves), ("reliability.png", calibration)]);
