@@ -76,7 +76,9 @@ def choices_case(truth: Labels, probabilities: Floats) -> dict[str, Any]:
         "per_label": [
             {
                 name: None if math.isnan(value) else float(value)
-                for name, value in zip(("precision", "recall", "f1", "rows", "auc"), row, strict=True)
+                for name, value in zip(
+                    ("precision", "recall", "f1", "rows", "auc"), row, strict=True
+                )
             }
             for row in zip(*each, aucs, strict=True)
         ],

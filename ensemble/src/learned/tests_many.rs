@@ -62,7 +62,6 @@ impl Panel {
             (accuracy(&learned, &test), share_right(&test, highest))
         };
         let (learned, highest): (Vec<_>, Vec<_>) = (0..seeds).map(run).unzip();
-        println!("{self:?} {:.3} {:.3}", mean(&learned), mean(&highest));
         (mean(&learned), mean(&highest))
     }
 }
