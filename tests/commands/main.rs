@@ -3,6 +3,7 @@
 mod audit;
 mod check;
 mod conversion;
+mod devices;
 mod ensemble;
 mod ensemble_files;
 mod ensemble_label_free;
