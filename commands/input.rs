@@ -11,13 +11,14 @@ use crate::shard::Shard;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct InputArgs {
-    /// CSV, TSV or JSON Lines tables, or text files of one article each; - is stdin
+    /// Tables (CSV, TSV, JSON, Parquet, Excel), texts or web pages of one article each, or folders
+    /// of them; - is stdin
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A file whose articles are all real (the first label); may be repeated
+    /// A file or folder whose articles are all real (the first label); may be repeated
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     real: Vec<PathBuf>,
-    /// A file whose articles are all fake (the last label); may be repeated
+    /// A file or folder whose articles are all fake (the last label); may be repeated
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     fake: Vec<PathBuf>,
     /// Read only the first N articles of each file
@@ -49,13 +50,18 @@ pub(crate) struct InputArgs {
     /// How the files are laid out [default: going by each file's name and first lines]
     #[arg(long, value_name = "FORMAT", help_heading = "Input")]
     input_format: Option<InputFormat>,
+    /// The sheet of a workbook [default: the only one with a column of texts]
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    sheet: Option<String>,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
 enum InputFormat {
     Table,
+    #[value(alias = "json")]
     Jsonl,
     Text,
+    Html,
 }
 
 fn parse_mapping(mapping: &str) -> Result<(String, String), &'static str> {
@@ -65,7 +71,7 @@ fn parse_mapping(mapping: &str) -> Result<(String, String), &'static str> {
 
 impl InputArgs {
     pub(crate) fn is_empty(&self) -> bool {
-        self.paths().is_empty()
+        self.files.is_empty() && self.real.is_empty() && self.fake.is_empty()
     }
 
     /// Reads stdin when no file is named.
@@ -79,9 +85,10 @@ impl InputArgs {
         self
     }
 
-    /// In the order in which they are read.
+    /// In the order in which they are read, with a folder's files in its place.
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
-        [&self.files, &self.real, &self.fake].into_iter().flatten().cloned().collect()
+        let named = [&self.files, &self.real, &self.fake].into_iter().flatten();
+        named.flat_map(|path| InputFile::new(path, None).paths()).collect()
     }
 
     /// Checks the files and gives their warnings. With no `labels`, labels are ignored.
@@ -147,6 +154,7 @@ impl InputArgs {
         options.label_map = self.label_map.clone();
         options.limit = self.limit.map(NonZeroUsize::get);
         options.encoding = self.encoding.clone();
+        options.sheet = self.sheet.clone();
         options.id_column = self.id_column.clone();
         options.title_column = self.title_column.clone();
         options.text_column = self.text_column.clone();
@@ -155,6 +163,7 @@ impl InputArgs {
             InputFormat::Table => Format::Table,
             InputFormat::Jsonl => Format::JsonLines,
             InputFormat::Text => Format::Text,
+            InputFormat::Html => Format::WebPage,
         });
         options
     }

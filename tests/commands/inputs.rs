@@ -62,6 +62,20 @@ fn a_doubtful_reading_of_labels_is_announced() {
 }
 
 #[test]
+fn folders_may_hold_the_labels_and_no_output_replaces_their_files() {
+    let desk = Desk::new();
+    for (folder, file) in [("true", "true/1.txt"), ("false", "false/2.html")] {
+        std::fs::create_dir(desk.path(folder)).unwrap();
+        desk.write(file, "Some words.");
+    }
+    desk.write("true/photo.jpg", "");
+    let words = ["agents", "extract", "--readout", "cues", "--real", "true", "--fake", "false"];
+    let rows = desk.run(&words).exits(0).says("of other kinds: \"photo.jpg\"").findings();
+    assert_eq!([&rows[0]["label"], &rows[1]["label"]], ["real", "fake"]);
+    desk.run(&[&words[..], &["-o", "true/1.txt"]].concat()).exits(2).says("also an input");
+}
+
+#[test]
 fn what_is_no_file_of_articles_is_refused() {
     let desk = Desk::new();
     audit(&desk, &["."], "").exits(2).says("is a folder");

@@ -7,6 +7,8 @@ use super::error::{ReadError, Result};
 use super::header::Header;
 use super::lines::{Lines, MAX_ROW_BYTES, too_long};
 
+/// Above the widest header, and far below what would fill memory.
+const MAX_CELLS: usize = 50_000;
 const OPEN_QUOTE: &str = "a quote opens here and is never closed; was the file cut short?";
 const STRAY_QUOTE: &str = "a quote opens here and is not closed at the end of a cell; \
                            inside quotes, a quotation mark is written twice (\"\")";
@@ -19,9 +21,15 @@ pub(super) fn next_cells(
 ) -> Result<Option<Vec<String>>> {
     let width = header.names.len();
     while let Some(line) = lines.read()? {
+        if line.trim().is_empty() {
+            continue;
+        }
         let first_line = lines.number();
         let Row { mut cells, ends_in_quote } =
             split_row(line, Some(lines), header.separator, width)?;
+        if header.is_of_sheet {
+            cells.resize(width, String::new());
+        }
         if cells.iter().all(|cell| cell.trim().is_empty()) || header.is_repeated_by(&cells) {
             continue;
         }
@@ -77,6 +85,10 @@ fn split_row(
             (None, Some(end)) => row[start..end].to_owned(),
             (None, None) => row[start..].trim_end_matches(['\n', '\r']).to_owned(),
         });
+        if cells.len() > MAX_CELLS {
+            let line = lines.map_or(1, |lines| lines.number());
+            return Err(ReadError::at(line, format!("is over the limit of {MAX_CELLS} cells")));
+        }
         match end {
             Some(end) => start = end + 1,
             None => return Ok(Row { cells, ends_in_quote: closing.is_some() }),

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// A refusal, with the file, the line where there is one, and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +20,13 @@ impl ReadError {
         Self(format!("line {line}: {problem}"))
     }
 
+    /// A library's refusal. Its words may quote the file at any length.
+    pub(super) fn damaged(what: &str, cause: impl Display) -> Self {
+        let cause: String =
+            cause.to_string().chars().filter(|c| !c.is_control()).take(200).collect();
+        Self(format!("this {what} is damaged, cut short or of a rare kind ({cause})"))
+    }
+
     pub(super) fn in_file(self, name: &str) -> Self {
         Self(format!("{name}: {self}"))
     }
@@ -28,6 +36,12 @@ impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         Self(format!("cannot be read: {error}"))
     }
+}
+
+/// The libraries for binary formats panic on some damaged files.
+pub(super) fn without_panic<T>(what: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(read))
+        .unwrap_or_else(|_| Err(ReadError::damaged(what, "its parser gave up")))
 }
 
 /// The first few of users' values for a message, quoted so that control characters are not obeyed.

@@ -1,16 +1,18 @@
 //! One file of any format as a header and rows of cells.
 
-use std::path::Path;
+use std::iter::from_fn;
 
 use encoding_rs::Encoding;
 
-use super::columns::Columns;
+use super::columns::{Columns, position};
 use super::error::{ReadError, Result};
-use super::header::{HEADER_SEARCH_LINES, Header};
-use super::lines::{Lines, MAX_ROW_BYTES};
-use super::options::{Format, InputFile, ReadOptions};
+use super::json::{Document, Objects};
+use super::layout::Layout;
+use super::options::{InputFile, ReadOptions};
 use super::source::Source;
-use super::{delimited, json_lines, plain_text};
+use super::{delimited, parquet_table, plain_text, web_page};
+
+type Rows<'a> = Box<dyn Iterator<Item = Result<Vec<String>>> + Send + 'a>;
 
 #[derive(Debug)]
 pub(super) struct ArticleFile {
@@ -20,16 +22,11 @@ pub(super) struct ArticleFile {
     pub(super) label: Option<String>,
     pub(super) header: Vec<String>,
     pub(super) columns: Columns,
+    /// The columns whose cells are looked at, in ascending order.
+    used: Vec<usize>,
     source: Source,
     layout: Layout,
     limit: usize,
-}
-
-#[derive(Debug)]
-enum Layout {
-    Table(Header),
-    JsonLines,
-    Text,
 }
 
 impl ArticleFile {
@@ -41,16 +38,23 @@ impl ArticleFile {
         let name = file.path.display().to_string();
         let limit = options.limit.unwrap_or(usize::MAX);
         let open = || {
-            let source = Source::open(&file.path, encoding)?;
-            let layout = layout(&file.path, &first_lines(source.lines()?)?, options)?;
+            let (layout, source) =
+                Layout::of(&file.path, Source::open(&file.path, encoding)?, options)?;
             let (header, options) = match &layout {
                 Layout::Table(header) => (header.names.clone(), options),
-                Layout::JsonLines => (json_lines::header(source.lines()?, limit)?, options),
-                Layout::Text => (plain_text::header(), &ReadOptions::default()),
+                Layout::JsonLines | Layout::JsonDocument => {
+                    (objects(&layout, &source)?.header(limit)?, options)
+                }
+                Layout::Parquet => (parquet_table::header(source.handle()?)?, options),
+                Layout::Text | Layout::WebPage => (plain_text::header(), &ReadOptions::default()),
             };
+            if header.is_empty() {
+                return Err(ReadError::new("is empty"));
+            }
             let columns = Columns::find(&header, options)?;
+            let used = used_columns(&header, &columns, options);
             let (name, label) = (name.clone(), file.label.clone());
-            Ok(Self { name, label, header, columns, source, layout, limit })
+            Ok(Self { name, label, header, columns, used, source, layout, limit })
         };
         open().map_err(|error: ReadError| error.in_file(spoken(&name)))
     }
@@ -66,33 +70,40 @@ impl ArticleFile {
 
     /// A new pass over the rows, each as wide as the header. It ends at the first error.
     pub(super) fn rows(&self) -> impl Iterator<Item = Result<Vec<String>>> + Send {
-        let mut pass = Some(self.lines_after_header());
-        let rows = std::iter::from_fn(move || {
-            let mut lines = match pass.take()? {
-                Ok(lines) => lines,
-                Err(error) => return Some(Err(error)),
-            };
-            let row = match &self.layout {
-                Layout::Text => return Some(plain_text::cells(lines)),
-                Layout::JsonLines => json_lines::next_cells(&mut lines, &self.header),
-                Layout::Table(header) => {
-                    delimited::next_cells(&mut lines, header, self.columns.text)
-                }
-            };
-            pass = matches!(row, Ok(Some(_))).then_some(Ok(lines));
-            row.transpose()
+        let mut rows = self.pass().unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
+        let mut has_failed = false;
+        let until_error = from_fn(move || {
+            let row = if has_failed { None } else { rows.next() }?;
+            has_failed = row.is_err();
+            Some(row.map_err(|error| error.in_file(self.spoken_name())))
         });
-        rows.take(self.limit).map(|row| row.map_err(|error| error.in_file(self.spoken_name())))
+        until_error.take(self.limit)
     }
 
-    fn lines_after_header(&self) -> Result<Lines> {
-        let mut lines = self.source.lines()?;
-        if let Layout::Table(header) = &self.layout {
-            for _ in 0..header.line {
-                lines.read()?;
+    fn pass(&self) -> Result<Rows<'_>> {
+        let (source, columns) = (&self.source, &self.columns);
+        let only = |cells| Box::new([Ok(cells)].into_iter());
+        Ok(match &self.layout {
+            Layout::Text => only(vec![String::new(), plain_text::whole(source.lines()?)?]),
+            Layout::WebPage => only(web_page::cells(&plain_text::whole(source.lines()?)?)?),
+            Layout::JsonLines | Layout::JsonDocument => {
+                let mut objects = objects(&self.layout, source)?;
+                Box::new(from_fn(move || objects.next_cells(&self.header, columns).transpose()))
             }
-        }
-        Ok(lines)
+            Layout::Parquet => {
+                let mut rows = parquet_table::Rows::new(source.handle()?, &self.used)?;
+                Box::new(from_fn(move || rows.next_cells(columns.text).transpose()))
+            }
+            Layout::Table(header) => {
+                let mut lines = source.lines()?;
+                for _ in 0..header.line {
+                    lines.read()?;
+                }
+                Box::new(from_fn(move || {
+                    delimited::next_cells(&mut lines, header, columns.text).transpose()
+                }))
+            }
+        })
     }
 }
 
@@ -100,50 +111,15 @@ fn spoken(name: &str) -> &str {
     if name == "-" { "stdin" } else { name }
 }
 
-fn first_lines(mut lines: Lines) -> Result<Vec<String>> {
-    let (mut first, mut bytes) = (Vec::new(), 0);
-    while first.len() < HEADER_SEARCH_LINES && bytes < MAX_ROW_BYTES {
-        let Some(line) = lines.read()? else { break };
-        bytes += line.len();
-        first.push(line);
-    }
-    Ok(first)
-}
-
-fn layout(path: &Path, lines: &[String], options: &ReadOptions) -> Result<Layout> {
-    let header = Header::find(lines, options);
-    let format = match options.format {
-        Some(format) => format,
-        None => apparent_format(path, lines, header.as_ref(), options)?,
-    };
-    match (format, header) {
-        (Format::Text, _) => Ok(Layout::Text),
-        _ if lines.iter().all(|line| line.trim().is_empty()) => Err(ReadError::new("is empty")),
-        (Format::JsonLines, _) => Ok(Layout::JsonLines),
-        (Format::Table, Some(header)) => Ok(Layout::Table(header)),
-        (Format::Table, None) => Err(ReadError::new("has no header, such as id,text,label")),
-    }
-}
-
-fn apparent_format(
-    path: &Path,
-    lines: &[String],
-    header: Option<&Header>,
-    options: &ReadOptions,
-) -> Result<Format> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let characters = lines.iter().flat_map(|line| line.chars()).filter(|c| !c.is_whitespace());
-    let start = characters.take(20).collect::<String>().to_lowercase();
-    let starts_with = |any: [&str; 2]| any.iter().any(|prefix| start.starts_with(prefix));
-    if matches!(extension.as_str(), "html" | "htm") || starts_with(["<!doctypehtml", "<html"]) {
-        return Err(ReadError::new("is a web page; save the article's text in a text file"));
-    }
-    let names_a_column = options.text_column.is_some() && extension != "txt";
-    Ok(match extension.as_str() {
-        _ if starts_with(["{\"", "[{\""]) => Format::JsonLines,
-        "jsonl" | "ndjson" | "json" => Format::JsonLines,
-        "csv" | "tsv" | "tab" => Format::Table,
-        _ if names_a_column || header.is_some_and(|it| it.is_convincing(lines)) => Format::Table,
-        _ => Format::Text,
+fn objects(layout: &Layout, source: &Source) -> Result<Objects> {
+    Ok(match layout {
+        Layout::JsonDocument => Objects::Document(Document::new(source.text()?)),
+        _ => Objects::Lines(source.lines()?),
     })
+}
+
+fn used_columns(header: &[String], columns: &Columns, options: &ReadOptions) -> Vec<usize> {
+    let mut used = vec![columns.id, columns.title, Some(columns.text), columns.label];
+    used.extend(options.keep.iter().map(|name| position(header, name)));
+    (0..header.len()).filter(|&column| options.discover || used.contains(&Some(column))).collect()
 }

@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 
 use super::columns::{Role, role_of};
 use super::delimited::split_line;
+use super::error::Result;
+use super::lines::{Lines, MAX_ROW_BYTES};
 use super::options::ReadOptions;
 
 /// How far down a file the header is looked for.
-pub(super) const HEADER_SEARCH_LINES: usize = 30;
+const HEADER_SEARCH_LINES: usize = 30;
 const MAX_HEADER_BYTES: usize = 20_000;
 const SEPARATORS: [char; 4] = [',', '\t', ';', '|'];
 
@@ -18,7 +20,9 @@ pub(super) struct Header {
     pub(super) separator: Option<char>,
     /// The header's own line number.
     pub(super) line: usize,
-    has_text: bool,
+    pub(super) has_text: bool,
+    /// Whether rows may be of any width, since no cell can have slipped.
+    pub(super) is_of_sheet: bool,
     known_names: usize,
     /// Whether there is a space after a separator, as in a sentence.
     is_spaced: bool,
@@ -54,12 +58,18 @@ impl Header {
                 separator: (cells.len() > 1).then_some(separator),
                 line,
                 has_text: roles.contains(&Role::Text),
+                is_of_sheet: false,
                 known_names: roles.len(),
                 is_spaced: cells.iter().any(|name| name.starts_with(' ')),
             })
         });
         let best = readings.max_by_key(|header| (header.known_names, header.names.len()));
         best.filter(|header| header.filled() > 0)
+    }
+
+    /// This header, on top of the copy of a workbook's sheet.
+    pub(super) fn of_sheet(self) -> Self {
+        Self { separator: Some(','), is_of_sheet: true, ..self }
     }
 
     /// Whether a file that might be prose is a table, going by this header.
@@ -93,4 +103,15 @@ impl Header {
     fn filled(&self) -> usize {
         self.names.iter().filter(|name| !name.is_empty()).count()
     }
+}
+
+/// The lines among which the header is looked for.
+pub(super) fn first_lines(mut lines: Lines) -> Result<Vec<String>> {
+    let (mut first, mut bytes) = (Vec::new(), 0);
+    while first.len() < HEADER_SEARCH_LINES && bytes < MAX_ROW_BYTES {
+        let Some(line) = lines.read()? else { break };
+        bytes += line.len();
+        first.push(line);
+    }
+    Ok(first)
 }

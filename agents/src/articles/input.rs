@@ -11,7 +11,9 @@ use super::article::Article;
 use super::columns::position;
 use super::error::{ReadError, Result, listed, quoted};
 use super::file::ArticleFile;
+use super::folder;
 use super::labels::{Labels, Meaning};
+use super::layout::unpacked_name;
 use super::options::{InputFile, ReadOptions};
 use super::survey::{LabelSurvey, RowSurvey};
 
@@ -39,6 +41,8 @@ impl Input {
             return Err(ReadError::new("stdin (-) can be read only once"));
         }
         let encoding = encoding(options)?;
+        let folders = files.iter().map(|file| folder::expand(file, options.limit));
+        let files = folders.collect::<Result<Vec<_>>>()?.concat();
         let files = files.iter().map(|file| ArticleFile::open(file, options, encoding));
         let files = files.collect::<Result<Vec<_>>>()?;
         let labels = Labels::new(&files, options)?;
@@ -185,7 +189,11 @@ fn kept_columns(files: &[ArticleFile], options: &ReadOptions) -> Result<Vec<Stri
 /// What goes before a row's number in its id: the file's stem, or its path if two share a stem.
 fn id_prefixes(files: &[ArticleFile]) -> Vec<String> {
     let stem = |file: &ArticleFile| {
-        Path::new(file.spoken_name()).file_stem().unwrap_or_default().display().to_string()
+        unpacked_name(Path::new(file.spoken_name()))
+            .file_stem()
+            .unwrap_or_default()
+            .display()
+            .to_string()
     };
     let mut uses = FxHashMap::<String, usize>::default();
     for file in files {

@@ -22,8 +22,8 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    pub(super) fn new(bytes: Box<dyn Read + Send>, encoding: Option<&'static Encoding>) -> Self {
-        Self { text: decoded(bytes, encoding), number: 0 }
+    pub(super) fn new(text: Text) -> Self {
+        Self { text, number: 0 }
     }
 
     /// The number of the line last read.
@@ -74,6 +74,9 @@ pub(super) fn decoded(bytes: Box<dyn Read + Send>, encoding: Option<&'static Enc
 }
 
 pub(super) fn too_long(line: usize) -> ReadError {
-    let limit = MAX_ROW_BYTES / 1_000_000;
-    ReadError::at(line, format!("the article that starts here is over the limit of {limit} MB"))
+    ReadError::at(line, over_the_limit())
+}
+
+pub(super) fn over_the_limit() -> String {
+    format!("the article that starts here is over the limit of {} MB", MAX_ROW_BYTES / 1_000_000)
 }

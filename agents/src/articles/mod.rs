@@ -1,4 +1,4 @@
-//! Articles from users' files: CSV, TSV, JSON Lines and plain text, one row at a time.
+//! Articles from users' files: tables, JSON, Parquet, workbooks, texts and pages, a row at a time.
 //!
 //! [`Input::open`] reads the files through once, so that a broken one is refused before any model
 //! work, and gives its notices through `tracing`. [`Input::articles`] then streams the rows.
@@ -9,18 +9,24 @@ mod columns;
 mod delimited;
 mod error;
 mod file;
+mod folder;
+mod gzip;
 mod header;
 mod input;
-mod json_lines;
+mod json;
 mod labels;
+mod layout;
 mod lines;
 mod options;
+mod parquet_table;
 mod plain_text;
 mod source;
 mod stream;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod web_page;
+mod workbook;
 
 pub use article::Article;
 pub(crate) use article::text_digest;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-/// A file to read. `-` is standard input.
+/// A file or a folder to read. `-` is standard input.
 #[derive(Clone, Debug)]
 pub struct InputFile {
     pub(super) path: PathBuf,
@@ -22,10 +22,12 @@ impl InputFile {
 pub enum Format {
     /// Cells parted by commas, semicolons, tabs or bars, under a header.
     Table,
-    /// One JSON object a line.
+    /// One JSON object a line, or an array of objects.
     JsonLines,
     /// One article.
     Text,
+    /// HTML with one article in it.
+    WebPage,
 }
 
 /// How to read. The default finds the usual columns, ignores labels and keeps nothing else.
@@ -43,8 +45,10 @@ pub struct ReadOptions {
     pub discover: bool,
     /// The most rows to read from each file.
     pub limit: Option<usize>,
-    /// Without one, the file's name and first lines decide.
+    /// For text files. Without one, the file's name and first lines decide.
     pub format: Option<Format>,
+    /// A workbook's sheet. Without one, the only sheet with a column of texts.
+    pub sheet: Option<String>,
     /// A name such as `windows-1252`. Without one: UTF-8, or what a byte order mark says.
     pub encoding: Option<String>,
     /// The column of ids, where it has no usual name.

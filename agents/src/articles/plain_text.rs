@@ -10,8 +10,7 @@ pub(super) fn header() -> Vec<String> {
     vec!["title".into(), "text".into()]
 }
 
-/// The whole file as the text, until [`take_headline`].
-pub(super) fn cells(mut lines: Lines) -> Result<Vec<String>> {
+pub(super) fn whole(mut lines: Lines) -> Result<String> {
     let mut text = String::new();
     while let Some(line) = lines.read()? {
         text.push_str(&line);
@@ -19,7 +18,7 @@ pub(super) fn cells(mut lines: Lines) -> Result<Vec<String>> {
             return Err(too_long(1));
         }
     }
-    Ok(vec![String::new(), text])
+    Ok(text)
 }
 
 /// A short first line with a blank one under it is the headline.

@@ -1,4 +1,4 @@
-//! A file's bytes, readable any number of times, and the kinds of file that are refused.
+//! A file's bytes, readable any number of times, and what kind of file they make.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -8,25 +8,44 @@ use std::sync::{Arc, Mutex, PoisonError};
 use encoding_rs::Encoding;
 
 use super::error::{ReadError, Result};
-use super::lines::{Lines, NOT_TEXT};
+use super::gzip::{self, Unpacked};
+use super::lines::{Lines, NOT_TEXT, Text, decoded};
 
-const MAX_PIPE_BYTES: u64 = 4_000_000_000;
+/// The most that is copied to a temporary file.
+pub(super) const MAX_COPY_BYTES: u64 = 4_000_000_000;
 const START_BYTES: u64 = 512;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Text,
+    Gzip,
+    Parquet,
+    /// An Excel workbook, or any other ZIP archive.
+    Zip,
+    /// An Excel 97 workbook, or any other Office document of that time.
+    OldOffice,
+}
+
+const KINDS: [(&[u8], Kind); 4] = [
+    (gzip::SIGNATURE, Kind::Gzip),
+    (b"PAR1\x15", Kind::Parquet),
+    (b"PK\x03\x04", Kind::Zip),
+    (b"\xD0\xCF\x11\xE0", Kind::OldOffice),
+];
+
 /// How a file starts, what that makes it, and what to do about it.
-const SIGNATURES: [(&[u8], &str); 8] = [
-    (b"PK\x03\x04", "a ZIP archive or an Office document; unpack it, or save it as CSV or text"),
-    (b"\xD0\xCF\x11\xE0", "an Office document; save it as CSV or text"),
-    (b"\x1F\x8B", "compressed with gzip; unpack it, or pipe it in: gzip -dc FILE | ... -"),
+const REFUSED: [(&[u8], &str); 6] = [
     (b"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it"),
     (b"\xFD7zXZ", "compressed with xz; unpack it"),
-    (b"PAR1\x15", "a Parquet table; export it as CSV or JSON Lines"),
+    (b"BZh91AY", "compressed with bzip2; unpack it"),
     (b"%PDF-", "a PDF; save its text"),
     (b"{\\rtf", "an RTF document; save it as plain text"),
+    (b"From: <Saved by", "a web archive; save the page as HTML"),
 ];
 
 #[derive(Debug)]
 pub(super) struct Source {
+    pub(super) kind: Kind,
     bytes: Bytes,
     encoding: Option<&'static Encoding>,
 }
@@ -35,73 +54,137 @@ pub(super) struct Source {
 enum Bytes {
     /// Opened anew for each pass, since thousands of files cannot all stay open.
     File(PathBuf),
-    /// A pipe's contents, in a file without a name, which is gone however the run ends.
-    Spool(Arc<Mutex<File>>),
+    /// A file without a name, which is gone however the run ends.
+    Copy(Handle),
 }
 
 impl Source {
     pub(super) fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
-        let bytes = if path == Path::new("-") {
-            spool(io::stdin().lock(), encoding)?
+        let source = if path == Path::new("-") {
+            Self::copy(io::stdin().lock(), encoding)?
         } else if path.starts_with("http:") || path.starts_with("https:") {
-            return Err(ReadError::new("web pages are not fetched; save the article's text"));
-        } else if path.is_dir() {
-            return Err(ReadError::new("is a folder; name the files in it, as in FOLDER/*.txt"));
+            return Err(ReadError::new(
+                "web pages are not fetched; save the page, and name the file",
+            ));
         } else if fs::metadata(path)?.is_file() {
-            checked_start(&mut File::open(path)?, encoding)?;
-            Bytes::File(path.to_owned())
+            let kind = kind(&start_of(File::open(path)?)?, encoding)?;
+            Self { kind, bytes: Bytes::File(path.to_owned()), encoding }
         } else {
-            spool(File::open(path)?, encoding)?
+            Self::copy(File::open(path)?, encoding)?
         };
-        Ok(Self { bytes, encoding })
+        if source.kind == Kind::Gzip
+            && kind(&start_of(source.unpacked()?)?, encoding)? != Kind::Text
+        {
+            return Err(ReadError::new("is packed twice; unpack it once, with gzip -d"));
+        }
+        Ok(source)
+    }
+
+    /// UTF-8 that was written to a temporary file.
+    pub(super) fn of_text(file: File) -> Self {
+        Self { kind: Kind::Text, bytes: Bytes::Copy(Handle::new(file)), encoding: None }
+    }
+
+    fn copy(mut pipe: impl Read, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let start = start_of(&mut pipe)?;
+        let kind = kind(&start, encoding)?;
+        let mut file = tempfile::tempfile().map_err(cannot_copy)?;
+        let mut whole = start.as_slice().chain(pipe).take(MAX_COPY_BYTES + 1);
+        if io::copy(&mut whole, &mut file).map_err(cannot_copy)? > MAX_COPY_BYTES {
+            let limit = MAX_COPY_BYTES / 1_000_000_000;
+            return Err(ReadError::new(format!(
+                "a pipe may bring {limit} GB; name a file instead"
+            )));
+        }
+        Ok(Self { kind, bytes: Bytes::Copy(Handle::new(file)), encoding })
+    }
+
+    pub(super) fn handle(&self) -> Result<Handle> {
+        Ok(match &self.bytes {
+            Bytes::File(path) => Handle::new(File::open(path)?),
+            Bytes::Copy(handle) => handle.at(0),
+        })
+    }
+
+    fn unpacked(&self) -> Result<Box<dyn Read + Send>> {
+        Ok(match self.kind {
+            Kind::Gzip => Box::new(Unpacked::new(self.handle()?)),
+            _ => Box::new(self.handle()?),
+        })
+    }
+
+    pub(super) fn text(&self) -> Result<Text> {
+        Ok(decoded(self.unpacked()?, self.encoding))
     }
 
     pub(super) fn lines(&self) -> Result<Lines> {
-        let bytes: Box<dyn Read + Send> = match &self.bytes {
-            Bytes::File(path) => Box::new(File::open(path)?),
-            Bytes::Spool(file) => Box::new(SpoolReader { file: Arc::clone(file), position: 0 }),
-        };
-        Ok(Lines::new(bytes, self.encoding))
+        self.text().map(Lines::new)
+    }
+
+    /// The first few hundred characters.
+    pub(super) fn start(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&start_of(self.text()?)?).into_owned())
     }
 }
 
-/// The first bytes, unless they show that this is no text.
-fn checked_start(bytes: &mut impl Read, encoding: Option<&'static Encoding>) -> Result<Vec<u8>> {
+pub(super) fn cannot_copy(error: impl std::fmt::Display) -> ReadError {
+    ReadError::new(format!("cannot be copied to TMPDIR: {error}"))
+}
+
+fn start_of(bytes: impl Read) -> Result<Vec<u8>> {
     let mut start = Vec::new();
     bytes.take(START_BYTES).read_to_end(&mut start)?;
-    if let Some((_, kind)) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
-        return Err(ReadError::new(format!("is not a text file: it is {kind}")));
-    }
-    if encoding.is_none() && Encoding::for_bom(&start).is_none() && start.contains(&0) {
-        return Err(ReadError::new(NOT_TEXT));
-    }
     Ok(start)
 }
 
-fn spool(mut pipe: impl Read, encoding: Option<&'static Encoding>) -> Result<Bytes> {
-    let start = checked_start(&mut pipe, encoding)?;
-    let cannot_copy = |error| ReadError::new(format!("cannot be copied to TMPDIR: {error}"));
-    let mut file = tempfile::tempfile().map_err(cannot_copy)?;
-    let mut whole = start.as_slice().chain(pipe).take(MAX_PIPE_BYTES + 1);
-    if io::copy(&mut whole, &mut file).map_err(cannot_copy)? > MAX_PIPE_BYTES {
-        let limit = MAX_PIPE_BYTES / 1_000_000_000;
-        return Err(ReadError::new(format!("a pipe may bring {limit} GB; name a file instead")));
+fn kind(start: &[u8], encoding: Option<&'static Encoding>) -> Result<Kind> {
+    if let Some(&(_, kind)) = KINDS.iter().find(|(signature, _)| start.starts_with(signature)) {
+        return Ok(kind);
     }
-    Ok(Bytes::Spool(Arc::new(Mutex::new(file))))
+    let is_tar = start.contains(&0) && start.get(257..262) == Some(b"ustar");
+    let refused = REFUSED.iter().find(|(signature, _)| start.starts_with(signature));
+    if let Some(what) = refused.map(|it| it.1).or(is_tar.then_some("a tar archive; unpack it")) {
+        return Err(ReadError::new(format!("is not a text file: it is {what}")));
+    }
+    if encoding.is_none() && Encoding::for_bom(start).is_none() && start.contains(&0) {
+        return Err(ReadError::new(NOT_TEXT));
+    }
+    Ok(Kind::Text)
 }
 
-/// Has a position of its own, so that two passes can run side by side.
-struct SpoolReader {
+/// An open file with a position of its own, so that two passes can run side by side.
+#[derive(Debug)]
+pub(super) struct Handle {
     file: Arc<Mutex<File>>,
     position: u64,
 }
 
-impl Read for SpoolReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+impl Handle {
+    fn new(file: File) -> Self {
+        Self { file: Arc::new(Mutex::new(file)), position: 0 }
+    }
+
+    pub(super) fn at(&self, position: u64) -> Self {
+        Self { file: Arc::clone(&self.file), position }
+    }
+
+    fn moving<T>(&mut self, action: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(self.position))?;
-        let count = file.read(buffer)?;
-        self.position += count as u64;
-        Ok(count)
+        let result = action(&mut file)?;
+        self.position = file.stream_position()?;
+        Ok(result)
+    }
+}
+
+impl Read for Handle {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.moving(|file| file.read(buffer))
+    }
+}
+
+impl Seek for Handle {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.moving(|file| file.seek(to))
     }
 }

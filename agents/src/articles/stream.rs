@@ -8,8 +8,9 @@ use tracing::warn;
 use super::article::Article;
 use super::columns::{Role, find_role, position};
 use super::error::{ReadError, Result, listed, quoted};
+use super::gzip;
 use super::input::encoding;
-use super::json_lines::{self, Object};
+use super::json::{self, Object};
 use super::labels::Labels;
 use super::lines::{MAX_ROW_BYTES, NOT_UTF8, Text, decoded, too_long};
 use super::options::{Format, ReadOptions};
@@ -50,7 +51,11 @@ impl Stream {
             let mut stdin = io::stdin().lock();
             let start = stdin.fill_buf()?;
             match options.format {
-                Some(format) => format == Format::JsonLines && !start.starts_with(b"\x1F\x8B"),
+                Some(format) => {
+                    let is_whole = start.starts_with(gzip::SIGNATURE)
+                        || start.trim_ascii_start().starts_with(b"[");
+                    format == Format::JsonLines && !is_whole
+                }
                 None => looks_like_json_lines(start),
             }
         };
@@ -80,7 +85,7 @@ impl Stream {
                 return Ok(Some(Err(too_long(self.lines))));
             }
             let line = str::from_utf8(&line).map_err(|_| ReadError::at(self.lines, NOT_UTF8));
-            let object = line.and_then(|line| json_lines::parse(line, self.lines)).transpose();
+            let object = line.and_then(|line| json::parse(line, self.lines)).transpose();
             if object.is_some() {
                 return Ok(object);
             }
@@ -109,9 +114,8 @@ impl Stream {
 
     fn fill(&mut self, article: &mut Article, object: Object) -> Result<()> {
         let options = &self.options;
-        let (mut keys, mut cells): (Vec<_>, Vec<_>) =
-            object.into_iter().map(|(key, value)| (key, json_lines::cell(value))).unzip();
-        let own_keys = keys.len();
+        let (mut keys, values): (Vec<_>, Vec<_>) = object.into_iter().unzip();
+        let mut cells: Vec<_> = values.iter().cloned().map(json::cell).collect();
         // Writers leave out a key whose value is null.
         let named = [&options.id_column, &options.title_column, &options.label_column];
         for name in named.into_iter().flatten().chain(&options.keep) {
@@ -138,11 +142,12 @@ impl Stream {
         }
         article.title = find(Role::Title)?.map(|key| cells[key].clone()).unwrap_or_default();
         let text = find(Role::Text)?.ok_or_else(|| {
-            let keys = listed(&keys[..own_keys]);
+            let keys = listed(&keys[..values.len()]);
             ReadError::new(format!(
                 "no key is named text, or the like, among [{keys}]; name one with --text-column"
             ))
         })?;
+        values.get(text).map_or(Ok(()), |text| json::require_text(text, None))?;
         article.text = take(&mut cells[text]);
         Ok(())
     }
@@ -180,8 +185,6 @@ fn looks_like_json_lines(start: &[u8]) -> bool {
         Some("{") => !start.contains('\n'),
         Some(first) if first.starts_with('{') => true,
         Some(first) if first.starts_with('[') => false,
-        Some(_) => {
-            lines.next().is_some_and(|line| matches!(json_lines::parse(line, 2), Ok(Some(_))))
-        }
+        Some(_) => lines.next().is_some_and(|line| matches!(json::parse(line, 2), Ok(Some(_)))),
     }
 }

@@ -27,7 +27,7 @@ impl<Lines: BufRead + 'static> AsCsv<Lines> {
         let number = self.number;
         let mut object: Map<String, Value> = serde_json::from_slice(line).map_err(|_| {
             io::Error::other(format!(
-                "line {number} is no whole JSON object; is the file cut short?"
+                "line {number} is not one JSON object; is it cut short, or is there a NaN for a null?"
             ))
         })?;
         let mut writer = csv::Writer::from_writer(Vec::new());

@@ -1,6 +1,9 @@
 //! Files as people save them, and what is read from each.
 
-use proptest::prelude::*;
+mod forms;
+mod limits;
+mod properties;
+mod writers;
 
 use super::{Article, Format, Input, InputFile, ReadOptions};
 
@@ -81,13 +84,13 @@ fn broken_files_are_refused_with_the_cause() {
         ("a.csv", b"PK\x03\x04id,text\n", "not a text file: it is a ZIP"),
         ("a.csv.gz", b"\x1F\x8B\x08", "gzip"),
         ("a.txt", b"a\0b\0", "not a text file"),
-        ("a.txt", b"<!DOCTYPE html><p>Hello", "web page"),
+        ("a.txt", b"%PDF-1.7", "a PDF"),
         ("a.csv", b"kind,prose\narticle,Hello\n", "the header has \"kind\", \"prose\""),
         ("a.csv", b"title,prose\nHello,there\n", "--text-column"),
         ("a.csv", b"body,content\na,b\n", "any of \"body\", \"content\""),
         ("a.csv", b"\n", "is empty"),
         ("a.csv", b"id,text\n", "no articles"),
-        ("a.json", b"[{\"text\":\"a\"}]", "JSON array"),
+        ("a.json", b"[{\"text\":\"a\"}", "object 2: the array is never closed"),
         ("a.jsonl", b"{\"text\":\"a\"}\n{\"text\":\"b", "line 2: the JSON object is cut short"),
     ];
     for (name, contents, cause) in cases {
@@ -199,25 +202,4 @@ fn the_text_hash_ignores_case_spacing_and_punctuation_only() {
     assert_ne!(hash("One", " "), hash("Two", " "));
     // The start of BLAKE3's published hash of no bytes.
     assert_eq!(hash("", ""), "af1349b9f5f9a1a6");
-}
-
-proptest! {
-    #[test]
-    fn what_the_csv_crate_writes_is_read_back(
-        written in prop::collection::vec("[aé,;\"\r\n ]{0,12}", 1..5),
-        separator in prop::sample::select(b",;\t".to_vec()),
-    ) {
-        let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
-        writer.write_record(["id", "text", "label"]).unwrap();
-        written.iter().for_each(|text| writer.write_record(["1", text, "real"]).unwrap());
-        let table = String::from_utf8(writer.into_inner().unwrap()).unwrap();
-        prop_assert_eq!(texts("a.csv", &table), written);
-    }
-
-    #[test]
-    fn no_file_brings_a_panic(contents in "(text|id|[é,\t\"\r\n {}:]){0,30}", name in "a|a\\.csv") {
-        if let Ok(articles) = read(&name, contents) {
-            prop_assert!(!articles.is_empty());
-        }
-    }
 }

@@ -1,0 +1,170 @@
+//! Parquet, row by row. Only the columns in use are unpacked, one page of each at a time.
+
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use parquet::basic::ConvertedType;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
+use parquet::record::Field;
+use parquet::record::reader::RowIter;
+use parquet::schema::types::Type;
+use serde_json::Value;
+
+use super::error::{ReadError, Result, without_panic};
+use super::json::{cell, require_text};
+use super::lines::{MAX_ROW_BYTES, over_the_limit};
+use super::source::Handle;
+
+/// Usual writers make pages of 1 MB, and a few of 100 MB.
+const MAX_PAGE_BYTES: u64 = 256_000_000;
+/// A list of nulls takes no room in the file, and much in memory.
+const MAX_VALUES_PER_ROW: i64 = 100_000;
+const WHAT: &str = "Parquet table";
+
+pub(super) fn header(file: Handle) -> Result<Vec<String>> {
+    let reader = open(file)?;
+    let fields = reader.metadata().file_metadata().schema().get_fields();
+    Ok(fields.iter().map(|field| field.name().to_owned()).collect())
+}
+
+pub(super) struct Rows {
+    rows: RowIter<'static>,
+    /// In ascending order.
+    used: Vec<usize>,
+    width: usize,
+    number: usize,
+}
+
+impl Rows {
+    pub(super) fn new(file: Handle, used: &[usize]) -> Result<Self> {
+        let reader = open(file)?;
+        let (metadata, file) = (reader.metadata(), reader.metadata().file_metadata());
+        for group in metadata.row_groups() {
+            let most = group.num_rows().saturating_mul(MAX_VALUES_PER_ROW);
+            let is_used = |leaf| used.contains(&file.schema_descr().get_column_root_idx(leaf));
+            let mut leaves = group.columns().iter().enumerate();
+            if leaves.any(|(leaf, values)| values.num_values() > most && is_used(leaf)) {
+                let problem = format!("its lists are over the limit of {MAX_VALUES_PER_ROW} items");
+                return Err(ReadError::new(problem));
+            }
+        }
+        let all = file.schema().get_fields();
+        // The library cannot read intervals, so they stay blank.
+        let is_readable =
+            |field: &Arc<Type>| field.get_basic_info().converted_type() != ConvertedType::INTERVAL;
+        let used: Vec<_> = used
+            .iter()
+            .copied()
+            .filter(|&column| all.get(column).is_some_and(is_readable))
+            .collect();
+        let fields = used.iter().map(|&column| Arc::clone(&all[column]));
+        let schema = Type::group_type_builder(file.schema().name()).with_fields(fields.collect());
+        let (schema, width) = (schema.build().map_err(unreadable)?, all.len());
+        let rows = RowIter::from_file_into(Box::new(reader)).project(Some(schema));
+        // A batch keeps the pages of all its values in memory.
+        let rows = rows.map_err(unreadable)?.with_batch_size(1);
+        Ok(Self { rows, used, width, number: 0 })
+    }
+
+    /// Columns that are not in use are blank.
+    pub(super) fn next_cells(&mut self, text_column: usize) -> Result<Option<Vec<String>>> {
+        let row = without_panic(WHAT, || self.rows.next().transpose().map_err(unreadable))?;
+        let Some(row) = row else { return Ok(None) };
+        self.number += 1;
+        let fault = |problem| ReadError::new(format!("row {}: {problem}", self.number));
+        let mut cells = vec![String::new(); self.width];
+        for (&column, (_, field)) in self.used.iter().zip(row.into_columns()) {
+            let value = value(field);
+            if column == text_column {
+                require_text(&value, None).map_err(fault)?;
+            }
+            cells[column] = cell(value);
+        }
+        if cells.iter().map(String::len).sum::<usize>() > MAX_ROW_BYTES {
+            return Err(fault(ReadError::new(over_the_limit())));
+        }
+        Ok(Some(cells))
+    }
+}
+
+fn open(mut file: Handle) -> Result<SerializedFileReader<Pages>> {
+    let len = file.seek(SeekFrom::End(0))?;
+    without_panic(WHAT, || SerializedFileReader::new(Pages { file, len }).map_err(unreadable))
+}
+
+fn unreadable(error: ParquetError) -> ReadError {
+    match error {
+        ParquetError::External(cause) if cause.is::<ReadError>() => ReadError::new(cause),
+        error => ReadError::damaged(WHAT, error),
+    }
+}
+
+fn value(field: Field) -> Value {
+    match field {
+        Field::Null => Value::Null,
+        Field::Str(text) => text.into(),
+        // Older writers do not mark their strings.
+        Field::Bytes(bytes) => {
+            let text = str::from_utf8(bytes.data()).map(Value::from);
+            text.unwrap_or_else(|_| serde_json::json!({ "bytes": bytes.len() }))
+        }
+        // NaN becomes null.
+        Field::Double(number) => number.into(),
+        Field::ListInternal(list) => list.elements().iter().cloned().map(value).collect(),
+        Field::Group(_) | Field::MapInternal(_) => {
+            serde_json::json!({ "nested": field.to_string() })
+        }
+        other => other.to_string().into(),
+    }
+}
+
+/// The file, with a look at each page's size before the library makes room for it.
+struct Pages {
+    file: Handle,
+    len: u64,
+}
+
+impl Length for Pages {
+    fn len(&self) -> u64 {
+        self.len
+    }
+}
+
+impl ChunkReader for Pages {
+    type T = BufReader<Handle>;
+
+    /// The library asks for this at each page's header.
+    fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
+        let mut reader = BufReader::new(self.file.at(start));
+        if unpacked_size(reader.fill_buf()?) > MAX_PAGE_BYTES {
+            return Err(ParquetError::External(Box::new(ReadError::new(format!(
+                "a page unpacks to over the limit of {} MB; write the table with smaller row groups",
+                MAX_PAGE_BYTES / 1_000_000
+            )))));
+        }
+        Ok(reader)
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<Bytes> {
+        let mut bytes = Vec::new();
+        if self.file.at(start).take(length as u64).read_to_end(&mut bytes)? < length {
+            return Err(ParquetError::EOF("the file ends early".into()));
+        }
+        Ok(bytes.into())
+    }
+}
+
+/// A page's header opens with its type and this size, as zigzag varints in Thrift's compact form.
+fn unpacked_size(header: &[u8]) -> u64 {
+    let [0x15, _, 0x15, varint @ ..] = header else { return 0 };
+    let mut zigzag = 0;
+    for (place, byte) in varint.iter().take(5).enumerate() {
+        zigzag |= u64::from(byte & 0x7F) << (7 * place);
+        if byte & 0x80 == 0 {
+            break;
+        }
+    }
+    zigzag / 2
+}

@@ -1,0 +1,63 @@
+//! Input past each stated limit. Where a file only claims a size, the claim must be enough.
+
+use parquet::basic::Compression;
+
+use super::writers::{self, every_form, gzip, sheet, workbook};
+use super::{read, texts};
+
+#[track_caller]
+fn assert_refused(name: &str, contents: impl AsRef<[u8]>, cause: &str) {
+    let message = read(name, contents).map(|articles| articles.len()).unwrap_err();
+    assert!(message.contains(cause), "{name}: {message}");
+}
+
+#[test]
+fn a_long_row_is_refused_in_every_form() {
+    let text = "a".repeat(10_000_001);
+    for (name, bytes) in every_form(&[vec!["id", "text"], vec!["1", &text]]) {
+        assert_refused(name, bytes, "limit of 10 MB");
+    }
+    assert_refused("a.html", text, "limit of 10 MB");
+    assert_refused("a.csv", format!("id,text\n1,a{}", ",".repeat(50_000)), "limit of 50000 cells");
+}
+
+#[test]
+fn an_array_may_be_longer_than_a_row() {
+    let object = format!("{{\"text\":\"a\"{}}}", " ".repeat(5_100_000));
+    assert_eq!(texts("a", &format!("[{object},{object}]")), ["a", "a"]);
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let nested = |depth: usize| {
+        format!("{{\"text\":\"a\",\"x\":{}{}}}", "[".repeat(depth - 1), "]".repeat(depth - 1))
+    };
+    assert_eq!(texts("a", &nested(127)), ["a"]);
+    assert_refused("a", nested(128), "limit of 127 levels");
+    assert_refused("a", format!("[{}]", nested(100_000)), "limit of 127 levels");
+    assert_refused("a.html", "<div>".repeat(513), "512 inside each other");
+    assert_refused("a.html", "<div/>".repeat(513), "512 inside each other");
+    assert_eq!(texts("a.html", &format!("<svg>{}</svg>", "<path/>".repeat(513))).len(), 1);
+    assert_refused("a.html", "<br>".repeat(100_001), "limit of 100000 tags");
+}
+
+#[test]
+fn what_unpacks_too_far_is_refused() {
+    let padding = gzip(format!("{}\n", " ".repeat(1_000_000)));
+    assert_refused("a.csv.gz", [gzip("id,text\n"), padding.repeat(1000)].concat(), "500 times");
+    assert_refused("a.gz", gzip(gzip("text")), "packed twice");
+
+    let table = [vec!["text"], vec!["Some words."]];
+    let mut parquet = writers::parquet(&table, Compression::SNAPPY);
+    // The first page's unpacked size: 2^29.
+    parquet[7..12].copy_from_slice(&[0x80, 0x80, 0x80, 0x80, 0x04]);
+    assert_refused("a.parquet", parquet, "limit of 256 MB");
+
+    let mut book = workbook(&[("One", sheet(&table))]);
+    let directory = book.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    // The first entry's unpacked size, in the directory and in its own header.
+    for place in [directory + 24, 22] {
+        book[place..place + 4].copy_from_slice(&600_000_000u32.to_le_bytes());
+    }
+    assert_refused("a.xlsx", book, "limit of 500 MB");
+}
