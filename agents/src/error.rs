@@ -38,4 +38,6 @@ pub enum Unscored {
     NotFinite,
     #[error("the model gave no usable answer: {0}")]
     Unanswered(String),
+    #[error("the model cannot be asked this: {0}")]
+    Unaskable(String),
 }

@@ -32,6 +32,7 @@ mod prompt;
 mod reading;
 mod readout;
 mod remote;
+mod writer;
 
 pub use error::{Error, Unscored};
 pub use jury::{Assessment, Jury, Prompts};
@@ -40,6 +41,7 @@ pub use probes::{Contrast, Evidence, FitOptions, Fitted, Probes};
 pub use reading::{Progress, Resources};
 pub use readout::Readout;
 pub use remote::{Endpoint, EndpointOptions};
+pub use writer::{Brief, Shape, Writer, Written};
 
 /// Names a file's contents: the first sixteen hex digits of their BLAKE3.
 pub fn fingerprint(bytes: &[u8]) -> String {

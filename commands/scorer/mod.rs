@@ -4,6 +4,7 @@ mod args;
 mod endpoint;
 mod plan;
 pub(crate) mod sources;
+mod writer;
 
 use anyhow::{Result, bail};
 use newsjury_agents::articles::Article;

@@ -25,3 +25,4 @@ mod samples;
 mod shards;
 mod support;
 mod tiny_model;
+mod writer;

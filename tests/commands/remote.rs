@@ -9,24 +9,31 @@ use serde_json::json;
 use crate::llama_server::LlamaServer;
 use crate::mock_server::{MockServer, Request, Response};
 use crate::samples::{article, articles, scores};
-use crate::support::Desk;
+use crate::support::{Desk, project_file};
 
 #[test]
 fn scores_through_llama_server_agree_with_local_ones() {
     let [first, second] = &articles(2)[..] else { unreachable!() };
     let long = article("long", &first[1], &[&*first[2], &second[2], &first[2]].join(" "));
+    let news = std::fs::read_to_string(project_file("data/panels/news.toml")).unwrap();
+    // The blank line after an introduction is one token here and two on a server.
+    let bare = news.replace("\nintroduction =", "\n# introduction =");
     // As docs/remote.md states them.
-    for (model, tolerance) in
-        [("HuggingFaceTB/SmolLM2-135M-Instruct:f16", 0.005), ("smollm2-135m", 0.05)]
+    for (model, panel, tolerance) in
+        [("HuggingFaceTB/SmolLM2-135M-Instruct:f16", bare, 0.005), ("smollm2-135m", news, 0.08)]
     {
         let (desk, server) = (Desk::new(), LlamaServer::start(model));
+        desk.write("panel.toml", panel);
         desk.write_articles(
             "in.csv",
             &[long.clone(), article("short", "", "SHOCKING! They lied to you!")],
         );
-        desk.extract("in.csv", &["--model", model, "--readout", "answer"]).exits(0);
+        let flags =
+            ["--model", model, "--panel", "panel.toml", "--readout", "answer", "--threads", "1"];
+        desk.extract("in.csv", &flags).exits(0);
         let local = desk.rows("scores.csv");
-        desk.extract_from(&server.url, false, &["--concurrency", "1", "--timeout", "900"]).exits(0);
+        let patient = [&flags[..], &["--concurrency", "1", "--timeout", "900"]].concat();
+        desk.extract_from(&server.url, false, &patient).exits(0);
         let remote = desk.rows("scores.csv");
         assert_eq!(
             [&remote[0]["readout"], &remote[0]["cut"], &remote[1]["cut"]],

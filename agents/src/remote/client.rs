@@ -184,6 +184,7 @@ impl Client {
         let (url, timeout) = (self.address.route(route), self.options.timeout);
         let request = match body {
             Some(body) => self.http.post(url).json(body).timeout(timeout),
+            None if self.has_answered.load(Relaxed) => self.http.get(url).timeout(SHORT_TIMEOUT),
             None => self.http.get(url).timeout(timeout.min(SHORT_TIMEOUT)),
         };
         let mut response = request.send().await.map_err(|error| self.lost(error))?;

@@ -27,6 +27,11 @@ impl Listed {
         let list: Value = match client.send("models", None).await {
             // Not every server has a list, and not every key may read it.
             Err(Fault::Refused(_)) if name.is_some() => Value::Null,
+            Err(Fault::Refused(reason)) => {
+                let reason =
+                    format!("{reason}. If it has no list of models, name one with --model");
+                return Err(client.stop(Fault::Fatal(reason)));
+            }
             list => list.map_err(|fault| client.stop(fault))?,
         };
         let models = list["data"].as_array().or(list.as_array()).map_or(&[][..], Vec::as_slice);

@@ -19,8 +19,10 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use self::address::{Address, KEY_VARIABLE};
+pub(crate) use self::asker::{Answers, Asker, Job};
 use self::client::{Client, block_on};
 pub(crate) use self::ratings::RemoteReader;
+pub(crate) use self::request::{Form, Question};
 use self::server::Server;
 use crate::error::{Error, Result};
 

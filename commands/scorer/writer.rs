@@ -1,0 +1,19 @@
+//! The writer that `--model` and `--endpoint` name.
+
+use anyhow::Result;
+use newsjury_agents::Writer;
+use newsjury_agents::models::Model;
+
+use super::{EndpointArgs, ModelArgs};
+
+impl ModelArgs {
+    /// Fetches the model or meets the server, which can take minutes: check the input first.
+    #[expect(dead_code, reason = "no command writes yet")]
+    pub(crate) fn writer(&self, server: &EndpointArgs, default_model: &str) -> Result<Writer> {
+        let (name, resources) = (self.model.as_deref(), self.resources());
+        Ok(match server.connect(name, false)? {
+            Some(endpoint) => Writer::remote(&endpoint, &resources)?,
+            None => Writer::new(&Model::fetch(name.unwrap_or(default_model))?, &resources)?,
+        })
+    }
+}
