@@ -2,6 +2,7 @@
 #![doc(hidden)]
 
 pub mod agents;
+mod checker;
 mod checkthat;
 pub mod ensemble;
 mod input;

@@ -1,5 +1,6 @@
 //! The jury: a panel's agents on one model, scoring articles.
 
+use crate::answers::{Calibration, expected_score};
 use crate::articles::Article;
 use crate::error::{Result, Unscored};
 use crate::models::Model;
@@ -14,7 +15,7 @@ use crate::remote::{Endpoint, RemoteReader};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Assessment {
-    /// One per agent, in the panel's order, from 0 to 1.
+    /// One for each of the [jury's agents](Jury::agent_names), from 0 to 1.
     pub scores: Vec<f64>,
     /// Whether only the start of the article was read.
     pub is_cut: bool,
@@ -42,6 +43,9 @@ pub struct Jury {
     readout: Readout,
     editor: Editor,
     source: Source,
+    agents: Vec<String>,
+    /// `None` unless the panel calibrates its answers.
+    calibration: Option<Calibration>,
 }
 
 /// Where readings come from. All that follows a reading is the same for both.
@@ -94,9 +98,12 @@ impl Jury {
         readout: Readout,
         resources: &Resources,
     ) -> Result<Self> {
-        let (editor, request) = readout.plan(model, panel)?;
+        if let Readout::Probe(probes) = &readout {
+            probes.check(model, panel)?;
+        }
+        let (editor, request) = readout.plan(panel)?;
         let source = Source::Local(Box::new(Reader::new(model, request, resources)?));
-        Ok(Self { readout, editor, source })
+        Ok(Self::seated(panel, readout, editor, source))
     }
 
     /// The same panel on a server's model, with any readout but probes.
@@ -107,7 +114,26 @@ impl Jury {
         resources: &Resources,
     ) -> Result<Self> {
         let (editor, reader) = RemoteReader::new(endpoint, panel, &readout, resources)?;
-        Ok(Self { readout, editor, source: Source::Remote(Box::new(reader)) })
+        let mut jury = Self::seated(panel, readout, editor, Source::Remote(Box::new(reader)));
+        // A written digit has no probability to divide.
+        jury.calibration.take_if(|_| !endpoint.reads_log_probabilities());
+        Ok(jury)
+    }
+
+    fn seated(panel: &Panel, readout: Readout, editor: Editor, source: Source) -> Self {
+        let agents = match &readout {
+            Readout::Probe(probes) => probes.view().agents(panel),
+            _ => panel.file.asked(),
+        };
+        let agents = agents.iter().map(|agent| agent.name.clone()).collect();
+        let calibrates = panel.file.calibrate && matches!(readout, Readout::Answer);
+        Self { readout, editor, source, agents, calibration: calibrates.then(Calibration::default) }
+    }
+
+    /// The panel's agents that it scores. Those that read a token statistic need probes on a
+    /// local decoder, and are otherwise left out.
+    pub fn agent_names(&self) -> &[String] {
+        &self.agents
     }
 
     /// One result per article, in order. Pass many at a time: they are spread over the cores.
@@ -145,6 +171,10 @@ impl Jury {
         let passages: Vec<_> =
             articles.iter().map(|article| self.editor.passage(article)).collect();
         let outcomes = self.source.read(&passages, with_evidence, progress)?;
+        if let Some(calibration) = self.calibration.as_mut().filter(|it| !it.is_read()) {
+            let empty = [self.editor.passage(&Article::new("", Calibration::EMPTY_TEXT))];
+            *calibration = Calibration::new(self.source.read(&empty, false, &|_| {})?.remove(0))?;
+        }
         let mut assessments = Vec::new();
         for (passage, outcome) in passages.into_iter().zip(outcomes) {
             assessments.push(match passage.and_then(|passage| Ok((passage, outcome?))) {
@@ -180,8 +210,10 @@ impl Jury {
                 }
             }
             (_, Method::Digits) => {
-                for (digits, agent) in first.values.chunks(10).zip(&request.agents) {
-                    match expected_score(digits) {
+                let answers = first.values.chunks(10).zip(&request.agents);
+                for (index, (digits, agent)) in answers.enumerate() {
+                    let habit = self.calibration.as_ref().map(|it| it.habit(index));
+                    match expected_score(digits, habit) {
                         Some(score) => assessment.scores.push(score),
                         None => return Ok(Err(Unscored::OffList(agent.clone()))),
                     }
@@ -190,35 +222,5 @@ impl Jury {
             _ => assessment.scores.extend(first.values.iter().map(|x| x.to_f64() / 100.0)),
         }
         Ok(Ok(assessment))
-    }
-}
-
-/// Below this the model meant to say something other than a digit.
-const LEAST_DIGIT_PROBABILITY: f64 = 0.005;
-
-/// score = Σ p(d)·d / (9·Σ p(d)) over the digits d.
-fn expected_score(digits: &[half::f16]) -> Option<f64> {
-    let total: f64 = digits.iter().map(|p| p.to_f64()).sum();
-    let weighted: f64 = digits.iter().enumerate().map(|(digit, p)| digit as f64 * p.to_f64()).sum();
-    (total >= LEAST_DIGIT_PROBABILITY).then(|| weighted / (9.0 * total))
-}
-
-#[cfg(test)]
-mod tests {
-    use half::f16;
-
-    use super::*;
-
-    #[test]
-    fn the_expected_score_ignores_what_is_no_digit() {
-        let mut digits = [f16::ZERO; 10];
-        digits[0] = f16::from_f32(0.125);
-        digits[9] = f16::from_f32(0.375);
-        assert_eq!(expected_score(&digits), Some(0.75));
-    }
-
-    #[test]
-    fn a_model_that_gives_no_digit_gives_no_score() {
-        assert_eq!(expected_score(&[f16::from_f32(1e-4); 10]), None);
     }
 }

@@ -18,6 +18,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod answers;
 pub mod articles;
 pub mod audit;
 pub mod cues;
@@ -36,7 +37,7 @@ mod writer;
 
 pub use error::{Error, Unscored};
 pub use jury::{Assessment, Jury, Prompts};
-pub use panel::Panel;
+pub use panel::{Panel, Review, Variant};
 pub use probes::{Contrast, Evidence, FitOptions, Fitted, Probes};
 pub use reading::{Progress, Resources};
 pub use readout::Readout;

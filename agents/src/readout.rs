@@ -1,7 +1,6 @@
 //! Readouts: the ways from a model's reading of an article to an agent's score.
 
 use crate::error::Result;
-use crate::models::Model;
 use crate::panel::{Agent, Panel, PanelFile};
 use crate::passage::Editor;
 use crate::probes::Probes;
@@ -25,13 +24,12 @@ pub enum Readout {
 }
 
 impl Readout {
-    pub(crate) fn plan(&self, model: &Model, panel: &Panel) -> Result<(Editor, Request)> {
+    pub(crate) fn plan(&self, panel: &Panel) -> Result<(Editor, Request)> {
         let budget = panel.file.max_tokens;
         match self {
             Self::Probe(probes) => {
-                probes.check(model, panel)?;
                 let view = probes.view();
-                plan_states(panel, view.layers.clone(), view.max_tokens)
+                plan_states(panel, view.layers.clone(), view.max_tokens, view.with_statistics)
             }
             Self::Answer => plan(panel, Method::Digits, Script::answer, budget),
             Self::Generate => plan(panel, Method::Written, Script::generate, budget),
@@ -47,8 +45,10 @@ pub(crate) fn plan_states(
     panel: &Panel,
     layers: Vec<usize>,
     max_tokens: usize,
+    with_statistics: bool,
 ) -> Result<(Editor, Request)> {
-    plan(panel, Method::States(layers), Script::probe, max_tokens)
+    let (editor, request) = plan(panel, Method::States(layers), Script::probe, max_tokens)?;
+    Ok((editor, Request { with_statistics, ..request }))
 }
 
 fn plan(
@@ -59,8 +59,8 @@ fn plan(
 ) -> Result<(Editor, Request)> {
     let request = Request {
         method,
-        agents: file.agents.iter().map(|agent| agent.name.clone()).collect(),
-        scripts: file.agents.iter().map(|agent| script(file, agent)).collect(),
+        agents: file.asked().iter().map(|agent| agent.name.clone()).collect(),
+        scripts: file.asked().iter().map(|agent| script(file, agent)).collect(),
         max_tokens,
         with_statistics: false,
     };

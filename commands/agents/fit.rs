@@ -24,7 +24,7 @@ const MAX_ROWS: usize = 100_000;
 /// A language with a smaller share of the rows is a stray, which the probes have not learned.
 const LEAST_LANGUAGE_SHARE: f64 = 0.05;
 
-/// Fit the agents' probes to your own labels
+/// Fit the agents' probes to your own labels or, with no FILE, to the panel's examples
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   agents fit labelled.csv -o probes.json
@@ -36,9 +36,9 @@ pub(super) struct Args {
     /// A contrast set, which tells the agents apart [default: the built-in panel's, if its agents are the same]
     #[arg(long, value_name = "FILE")]
     contrast: Option<PathBuf>,
-    /// The weight of all contrast texts, the articles having 1; with 0 they are not read
-    #[arg(long, value_name = "WEIGHT", default_value_t = FitOptions::default().contrast_weight)]
-    contrast_weight: f32,
+    /// The weight of all contrast texts, the articles having 1; with 0 they are not read [default: the panel's, or 1]
+    #[arg(long, value_name = "WEIGHT")]
+    contrast_weight: Option<f32>,
     /// The folds for out-of-fold scores
     #[arg(long, value_name = "K", default_value_t = 5)]
     folds: usize,
@@ -48,6 +48,9 @@ pub(super) struct Args {
     /// Make each file a fold, to fit for sources that are in none of them
     #[arg(long, conflicts_with_all = ["folds", "group"])]
     leave_one_file_out: bool,
+    /// Give each file heads of its own, which score the texts that are most like that file
+    #[arg(long, conflicts_with = "leave_one_file_out")]
+    separate_files: bool,
     /// The languages that the probes are meant for, as in en,fil [default: those of the rows]
     #[arg(long, value_name = "CODES", value_delimiter = ',')]
     languages: Vec<String>,
@@ -61,26 +64,26 @@ pub(super) struct Args {
 
 #[derive(clap::Args)]
 #[command(
-    next_help_heading = "Settings (of several values, as in 1,3,10, the best out of fold is taken)"
+    next_help_heading = "Settings (of several values, as in 1,3,10, the best out of fold is taken; a panel may set other defaults)"
 )]
 struct Candidates {
     /// The layer to read, from 1; 8+12 reads both [default: three eighths of a decoder's depth]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = parse_layers)]
     layers: Vec<Layers>,
-    /// How many tokens of an article are read
-    #[arg(long, value_name = "N", value_delimiter = ',', default_values_t = FitOptions::default().max_tokens)]
+    /// How many tokens of an article are read [default: 224]
+    #[arg(long, value_name = "N", value_delimiter = ',')]
     max_tokens: Vec<usize>,
-    /// How many tokens of the body a token of the headline counts for
-    #[arg(long, value_name = "WEIGHT", value_delimiter = ',', default_values_t = FitOptions::default().headline_weight)]
+    /// How many tokens of the body a token of the headline counts for [default: 1]
+    #[arg(long, value_name = "WEIGHT", value_delimiter = ',')]
     headline_weight: Vec<f32>,
-    /// The weight of the state at an agent's question, the article's mean state having 1
-    #[arg(long, value_name = "WEIGHT", value_delimiter = ',', default_values_t = FitOptions::default().question_weight)]
+    /// The weight of the state at an agent's question, the article's mean state having 1 [default: 0.5]
+    #[arg(long, value_name = "WEIGHT", value_delimiter = ',')]
     question_weight: Vec<f32>,
-    /// The penalty on the probes' weights
-    #[arg(long, value_name = "PENALTY", value_delimiter = ',', default_values_t = FitOptions::default().ridge)]
+    /// The penalty on the probes' weights [default: 2]
+    #[arg(long, value_name = "PENALTY", value_delimiter = ',')]
     ridge: Vec<f32>,
-    /// From 0, where every row counts the same, to 1, where every file does
-    #[arg(long, value_name = "SHARE", value_delimiter = ',', default_values_t = FitOptions::default().file_balance)]
+    /// From 0, where every row counts the same, to 1, where every file does [default: 0]
+    #[arg(long, value_name = "SHARE", value_delimiter = ',')]
     file_balance: Vec<f32>,
 }
 
@@ -94,24 +97,20 @@ fn parse_layers(layers: &str) -> Result<Layers, std::num::ParseIntError> {
 pub(super) fn run(args: Args) -> Result<Outcome> {
     ensure!(args.output.as_os_str() != "-", "the probes go to a file; name one with -o");
     let panel = sources::panel(args.model.panel.as_deref().unwrap_or(DEFAULT_PANEL))?;
-    let input = args.input.open(panel.value.labels(), args.group.as_slice())?;
-    ensure!(
-        input.len() <= MAX_ROWS,
-        "fitting takes up to {MAX_ROWS} rows, not {}; use --limit",
-        input.len()
-    );
-    let mut articles = input.articles().collect::<Result<Vec<_>>>()?;
-    articles.retain(|article| article.label.is_some());
+    let articles = args.labelled(&panel.value)?;
     let contrast = args.contrast(&panel.value)?;
-    let mut options = args.options();
-    if options.languages.is_empty() {
-        options.languages = languages(&articles, &sources::cues(&panel.value, &panel.source)?);
-    }
+    let languages = match args.languages.as_slice() {
+        [] => languages(&articles, &sources::cues(&panel.value, &panel.source)?),
+        codes => codes.iter().map(|code| code.trim().to_lowercase()).collect(),
+    };
     let mut inputs = args.input.paths();
     inputs.extend(args.contrast.iter().cloned().chain([panel.source.into()]));
     inputs.extend(args.model.model.iter().map(PathBuf::from));
     let fitted = write_output(&args.output, &inputs, |file| {
-        let model = Model::fetch(args.model.model.as_deref().unwrap_or(Model::default_name()))?;
+        let name = args.model.model.as_deref().or(panel.value.model());
+        let model = Model::fetch(name.unwrap_or(Model::default_name()))?;
+        let mut options = args.options(panel.value.fit_options(&model));
+        options.languages = languages;
         let progress = Progress::new((articles.len() + contrast.len()) * options.max_tokens.len());
         let (texts, advance) =
             ((articles.as_slice(), &contrast), |was_read| progress.advance(was_read));
@@ -151,23 +150,48 @@ impl Candidates {
 }
 
 impl Args {
-    fn options(&self) -> FitOptions {
-        let (mut options, candidates) = (FitOptions::default(), &self.candidates);
-        options.layers = candidates.layers.iter().map(|layers| layers.0.clone()).collect();
-        options.max_tokens = candidates.max_tokens.clone();
-        options.headline_weight = candidates.headline_weight.clone();
-        options.question_weight = candidates.question_weight.clone();
-        options.ridge = candidates.ridge.clone();
-        options.file_balance = candidates.file_balance.clone();
-        options.contrast_weight = self.contrast_weight;
+    fn labelled(&self, panel: &Panel) -> Result<Vec<Article>> {
+        let examples = panel.examples();
+        if self.input.is_empty() && !examples.is_empty() {
+            tracing::info!(
+                "No file is named, so the panel's descriptions and examples are fitted on."
+            );
+            return Ok(examples);
+        }
+        let input = self.input.open(panel.labels(), self.group.as_slice())?;
+        ensure!(
+            input.len() <= MAX_ROWS,
+            "fitting takes up to {MAX_ROWS} rows, not {}; use --limit",
+            input.len()
+        );
+        let mut articles = input.articles().collect::<Result<Vec<_>>>()?;
+        articles.retain(|article| article.label.is_some());
+        Ok(articles)
+    }
+
+    fn options(&self, mut options: FitOptions) -> FitOptions {
+        fn prefer<T: Clone>(given: &[T], usual: &mut Vec<T>) {
+            if !given.is_empty() {
+                *usual = given.to_vec();
+            }
+        }
+        let candidates = &self.candidates;
+        let layers: Vec<_> = candidates.layers.iter().map(|layers| layers.0.clone()).collect();
+        prefer(&layers, &mut options.layers);
+        prefer(&candidates.max_tokens, &mut options.max_tokens);
+        prefer(&candidates.headline_weight, &mut options.headline_weight);
+        prefer(&candidates.question_weight, &mut options.question_weight);
+        prefer(&candidates.ridge, &mut options.ridge);
+        prefer(&candidates.file_balance, &mut options.file_balance);
+        options.contrast_weight = self.contrast_weight.unwrap_or(options.contrast_weight);
         options.folds = (!self.leave_one_file_out).then_some(self.folds);
+        options.separates_files = self.separate_files;
         options.is_grouped = self.group.is_some();
-        options.languages = self.languages.iter().map(|code| code.trim().to_lowercase()).collect();
         options
     }
 
     fn contrast(&self, panel: &Panel) -> Result<Contrast> {
-        if self.contrast_weight == 0.0 {
+        if self.contrast_weight == Some(0.0) {
             return Ok(Contrast::default());
         }
         if let Some(path) = &self.contrast {
@@ -181,9 +205,9 @@ impl Args {
                 return Ok(Contrast::from_json_lines(lines, panel)?);
             }
         }
-        if panel.agent_names().len() > 1 {
+        if panel.has_twin_agents() {
             tracing::warn!(
-                "with no --contrast set, all agents learn the same label and will score much alike"
+                "with no --contrast set, agents that learn the same label will score much alike"
             );
         }
         Ok(Contrast::default())

@@ -1,10 +1,11 @@
 //! The `agents` command.
 
+mod compare;
 mod extract;
 mod filter;
 mod fit;
 mod pull;
-mod scores_file;
+pub(crate) mod scores_file;
 mod show;
 mod tally;
 
@@ -19,6 +20,7 @@ use crate::Outcome;
 enum Command {
     Extract(extract::Args),
     Fit(fit::Args),
+    Compare(compare::Args),
     Show(show::Args),
     Pull(pull::Args),
 }
@@ -27,6 +29,7 @@ pub fn main() -> anyhow::Result<Outcome> {
     match Command::parse() {
         Command::Extract(args) => extract::run(args),
         Command::Fit(args) => fit::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Show(args) => show::run(args),
         Command::Pull(args) => pull::run(args),
     }

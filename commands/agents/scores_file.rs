@@ -17,13 +17,13 @@ const ROW_COLUMNS: [&str; 6] = ["language", "cut", "error", "text_hash", "source
 const RUN_COLUMNS: [&str; 7] = ["shard", "labels", "model", "panel", "readout", "probes", "format"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Csv,
     JsonLines,
 }
 
 impl Form {
-    pub(super) fn of(output: Option<&Path>) -> Self {
+    pub(crate) fn of(output: Option<&Path>) -> Self {
         let Some(path) = output else { return Self::JsonLines };
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("jsonl" | "ndjson") => Self::JsonLines,
@@ -72,7 +72,7 @@ impl Cell {
     }
 }
 
-pub(super) struct ScoresFile<'a> {
+pub(crate) struct ScoresFile<'a> {
     sink: Sink<'a>,
     columns: Vec<String>,
     labels: Vec<String>,
@@ -92,7 +92,7 @@ struct Findings {
 }
 
 impl<'a> ScoresFile<'a> {
-    pub(super) fn start(
+    pub(crate) fn start(
         sink: &'a mut dyn Write,
         form: Form,
         scorer: &Scorer,
@@ -123,7 +123,7 @@ impl<'a> ScoresFile<'a> {
     }
 
     /// `row` is the article's place in the whole input.
-    pub(super) fn add(&mut self, row: usize, scored: &Scored) -> Result<()> {
+    pub(crate) fn add(&mut self, row: usize, scored: &Scored) -> Result<()> {
         let Scored { article, cues, assessment, .. } = scored;
         let assessed = assessment.as_ref().ok().and_then(Option::as_ref);
         let agents = (0..self.agent_count).map(|agent| assessed.map(|it| it.scores[agent]));
@@ -139,7 +139,7 @@ impl<'a> ScoresFile<'a> {
     }
 
     /// A row for a line of input that held no article.
-    pub(super) fn add_unread(&mut self, row: usize, article: &Article, error: &str) -> Result<()> {
+    pub(crate) fn add_unread(&mut self, row: usize, article: &Article, error: &str) -> Result<()> {
         let scores = vec![None; self.agent_count + Cues::NAMES.len()];
         self.write(row, article, Findings { scores, error: error.into(), ..Findings::default() })
     }
@@ -172,7 +172,7 @@ impl<'a> ScoresFile<'a> {
         Ok(())
     }
 
-    pub(super) fn flush(&mut self) -> Result<()> {
+    pub(crate) fn flush(&mut self) -> Result<()> {
         match &mut self.sink {
             Sink::Csv(writer) => Ok(writer.flush()?),
             Sink::JsonLines(sink) => Ok(sink.flush()?),

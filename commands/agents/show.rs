@@ -10,7 +10,7 @@ use newsjury_agents::models::Model;
 
 use crate::Outcome;
 use crate::input::InputArgs;
-use crate::scorer::{Scorer, ScorerArgs};
+use crate::scorer::{REMOTE, Scorer, ScorerArgs};
 use crate::terminal::printable;
 
 const SAMPLE: &str = include_str!("../../data/samples/reliable.txt");
@@ -66,9 +66,11 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let seconds_per_token = started.elapsed().as_secs_f64() / prompts.computed_tokens as f64;
     let counted: usize = readable.iter().map(|(_, prompts)| prompts.computed_tokens).sum();
     let tokens = counted * total / articles.len();
+    let is_remote = identity.model.starts_with(REMOTE);
+    let place = if is_remote { "on the server, one article at a time" } else { "on this machine" };
     writeln!(
         out,
-        "Estimate for {total} such articles, none cached: {tokens} tokens, about {} on this machine.",
+        "Estimate for {total} such articles, none cached: {tokens} tokens, about {} {place}.",
         HumanDuration(Duration::from_secs_f64(seconds_per_token * tokens as f64))
     )?;
     Ok(Outcome::Complete)

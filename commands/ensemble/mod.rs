@@ -2,7 +2,7 @@
 
 mod apply;
 mod folder;
-mod options;
+pub(crate) mod options;
 mod train;
 mod verdicts;
 

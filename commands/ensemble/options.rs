@@ -20,10 +20,23 @@ pub(super) struct Input {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Features {
+pub(crate) enum Features {
     Agents,
     Cues,
     Both,
+    /// The agents, and the five cues that point to fake
+    Signs,
+}
+
+impl From<Features> for FeatureSet {
+    fn from(features: Features) -> Self {
+        match features {
+            Features::Agents => Self::Agents,
+            Features::Cues => Self::Cues,
+            Features::Both => Self::Both,
+            Features::Signs => Self::Signs,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -43,11 +56,7 @@ pub(super) struct LabelFree {
 
 impl Input {
     pub(super) fn features(&self) -> Option<FeatureSet> {
-        self.features.map(|features| match features {
-            Features::Agents => FeatureSet::Agents,
-            Features::Cues => FeatureSet::Cues,
-            Features::Both => FeatureSet::Both,
-        })
+        self.features.map(FeatureSet::from)
     }
 
     pub(super) fn read(&self, mut settings: ReadSettings) -> Result<Scores> {

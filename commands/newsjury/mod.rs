@@ -2,6 +2,8 @@
 
 mod audit;
 mod check;
+mod submit;
+mod triage;
 
 use clap::Parser;
 
@@ -12,12 +14,16 @@ use crate::Outcome;
 #[command(name = "newsjury", version, after_help = "Example:\n  newsjury check article.txt")]
 enum Command {
     Check(Box<check::Args>),
+    Triage(Box<triage::Args>),
+    Submit(Box<submit::Args>),
     Audit(Box<audit::Args>),
 }
 
 pub fn main() -> anyhow::Result<Outcome> {
     match Command::parse() {
         Command::Check(args) => check::run(*args),
+        Command::Triage(args) => triage::run(*args),
+        Command::Submit(args) => submit::run(*args),
         Command::Audit(args) => audit::run(*args),
     }
 }

@@ -7,14 +7,14 @@ use newsjury_agents::Resources;
 
 use super::EndpointArgs;
 
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Model")]
 pub(crate) struct ModelArgs {
-    /// A built-in panel or a panel file [default: news]
+    /// A built-in panel (news, checkworthy, authorship, topic, satire) or a panel file [default: news]
     #[arg(long, value_name = "NAME|FILE")]
     pub panel: Option<String>,
-    /// A preset (smollm2-360m, smollm2-135m, qwen2.5-7b, multilingual), a hub repository, a GGUF
-    /// file or a folder of safetensors
+    /// A preset (smollm2-360m, smollm2-135m, qwen2.5-7b, multilingual, labse), a hub repository, a
+    /// GGUF file or a folder of safetensors [default: the panel's]
     #[arg(long, value_name = "NAME|REPO|PATH")]
     pub model: Option<String>,
     /// The cores to use [default: all]
@@ -31,7 +31,7 @@ impl ModelArgs {
     }
 }
 
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct ScorerArgs {
     #[command(flatten)]
     pub model: ModelArgs,
@@ -49,6 +49,14 @@ pub(crate) struct ScorerArgs {
     pub ensemble: Option<PathBuf>,
     #[command(flatten)]
     pub server: EndpointArgs,
+}
+
+impl ScorerArgs {
+    /// For the model's own answers.
+    pub(crate) fn answering(model: &ModelArgs, server: &EndpointArgs) -> Self {
+        let (model, server) = (model.clone(), server.clone());
+        Self { model, server, readout: Some(ReadoutName::Answer), ..Self::default() }
+    }
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use newsjury_agents::{Endpoint, EndpointOptions};
 
 /// Marks a server's model in an identity. No URL is stored, so only the user's flag names a host.
-pub(super) const REMOTE: &str = "remote:";
+pub(crate) const REMOTE: &str = "remote:";
 
 /// It may hold a key, so it is neither printed nor checked by clap, which would quote it.
 #[derive(Clone)]
@@ -26,7 +26,7 @@ impl fmt::Debug for Url {
     }
 }
 
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Server")]
 pub(crate) struct EndpointArgs {
     /// An OpenAI-compatible server, such as http://localhost:8080/v1. --model is then its name for

@@ -16,11 +16,12 @@ use newsjury_ensemble::{Ensemble, Identity};
 use self::args::ReadoutName;
 pub(crate) use self::args::{ModelArgs, ScorerArgs};
 pub(crate) use self::endpoint::EndpointArgs;
-use self::endpoint::REMOTE;
-use self::plan::Plan;
+pub(crate) use self::endpoint::REMOTE;
+pub(crate) use self::plan::Plan;
 use self::sources::split_identity;
 use crate::input::Input;
 use crate::progress::Progress;
+use crate::shipped;
 
 /// Enough to keep every core busy, and few enough for memory to stay flat.
 const BATCH_ARTICLES: usize = 128;
@@ -83,18 +84,19 @@ impl Scorer {
         if let Some(endpoint) = args.server.connect(args.model.model.as_deref(), is_answer)? {
             return self.seat_remote_jury(args, &endpoint);
         }
+        let is_probed = matches!(readout, None | Some(ReadoutName::Probe));
         let named = args.probes.as_deref().map(sources::probes).transpose()?;
         let model_name = args
             .model
             .model
             .as_deref()
-            .or(named.as_ref().map(|probes| probes.value.model_source()));
+            .or(named.as_ref().map(|probes| probes.value.model_source()))
+            // A panel's model is chosen for its probes, and may be unable to answer.
+            .or(self.panel.model().filter(|&name| is_probed || !shipped::ENCODERS.contains(&name)));
         let model = Model::fetch(model_name.unwrap_or(default_model))?;
-        let probes = match (named, readout) {
-            (None, None | Some(ReadoutName::Probe)) => {
-                sources::shipped_probes(&model, &self.panel)?
-            }
-            (named, _) => named,
+        let probes = match named {
+            None if is_probed => sources::shipped_probes(&model, &self.panel)?,
+            named => named,
         };
         let (name, readout) = match (probes, readout) {
             (Some(probes), _) => {
@@ -149,8 +151,7 @@ impl Scorer {
 
     /// The agents that give scores: none for the cues alone.
     pub(crate) fn agents(&self) -> Vec<String> {
-        let names = self.jury.iter().flat_map(|_| self.panel.agent_names());
-        names.map(String::from).collect()
+        self.jury.as_ref().map_or(Vec::new(), |jury| jury.agent_names().to_vec())
     }
 
     /// Hands every article of `input` to `take`, in order.
@@ -161,7 +162,6 @@ impl Scorer {
         mut take: impl FnMut(Scored) -> Result<()>,
     ) -> Result<()> {
         let progress = Progress::new(input.len());
-        let advance = |was_read| progress.advance(was_read);
         let with_evidence = with_evidence && !self.identity.probes.is_empty();
         // Someone is waiting to read the evidence.
         let batch_size = if with_evidence { BATCH_ARTICLES / 8 } else { BATCH_ARTICLES };
@@ -171,27 +171,37 @@ impl Scorer {
             if batch.is_empty() {
                 return Ok(());
             }
-            let assessments = match &mut self.jury {
-                Some(jury) if with_evidence => jury.explain(&batch, &advance)?,
-                Some(jury) => jury.score(&batch, &advance)?,
-                None => {
-                    progress.0.inc(batch.len() as u64);
-                    Vec::new()
-                }
-            };
-            let mut assessments = assessments.into_iter();
-            progress.0.suspend(|| {
-                batch.into_iter().try_for_each(|article| {
-                    let cues = self.cues.count(&article.title, &article.text);
-                    let assessment = match assessments.next().transpose() {
-                        Ok(None) if article.text.trim().is_empty() => Err(Unscored::Empty),
-                        Ok(None) if cues.words == 0 => Err(Unscored::NoWords),
-                        assessment => assessment,
-                    };
-                    take(Scored { article, cues, assessment })
-                })
-            })?;
+            let scored = self.score(batch, with_evidence, &progress)?;
+            progress.0.suspend(|| scored.into_iter().try_for_each(&mut take))?;
         }
+    }
+
+    pub(crate) fn score(
+        &mut self,
+        articles: Vec<Article>,
+        with_evidence: bool,
+        progress: &Progress,
+    ) -> Result<Vec<Scored>> {
+        let advance = |was_read| progress.advance(was_read);
+        let assessments = match &mut self.jury {
+            Some(jury) if with_evidence => jury.explain(&articles, &advance)?,
+            Some(jury) => jury.score(&articles, &advance)?,
+            None => {
+                progress.0.inc(articles.len() as u64);
+                Vec::new()
+            }
+        };
+        let mut assessments = assessments.into_iter();
+        let scored = |article: Article| {
+            let cues = self.cues.count(&article.title, &article.text);
+            let assessment = match assessments.next().transpose() {
+                Ok(None) if article.text.trim().is_empty() => Err(Unscored::Empty),
+                Ok(None) if cues.words == 0 => Err(Unscored::NoWords),
+                assessment => assessment,
+            };
+            Scored { article, cues, assessment }
+        };
+        Ok(articles.into_iter().map(scored).collect())
     }
 }
 

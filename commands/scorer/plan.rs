@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
 use newsjury_agents::Panel;
+use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
 use newsjury_ensemble::{Ensemble, Identity};
 
@@ -22,6 +23,20 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn labels(&self) -> &[String] {
         self.panel.value.labels()
+    }
+
+    pub(crate) fn panel(&self) -> &Panel {
+        &self.panel.value
+    }
+
+    /// With a variant of its panel.
+    pub(crate) fn with_panel(mut self, variant: Panel) -> Self {
+        self.panel.value = variant;
+        self
+    }
+
+    pub(crate) fn language(&self, article: &Article) -> String {
+        self.cues.count(&article.title, &article.text).language
     }
 
     /// The names that may be files, which no output may replace.

@@ -53,6 +53,11 @@ pub(super) fn probes(name: &str) -> Result<Sourced<Probes>> {
 
 pub(super) fn shipped_probes(model: &Model, panel: &Panel) -> Result<Option<Sourced<Probes>>> {
     for (name, _) in shipped::PROBES {
+        // Panels are quicker to parse than probes.
+        let own = self::panel(name.split('-').next().unwrap_or_default())?.value;
+        if own.agent_names() != panel.agent_names() {
+            continue;
+        }
         let probes = probes(name)?;
         if probes.value.check(model, panel).is_ok() {
             return Ok(Some(probes));

@@ -8,7 +8,6 @@ use super::{EndpointArgs, ModelArgs};
 
 impl ModelArgs {
     /// Fetches the model or meets the server, which can take minutes: check the input first.
-    #[expect(dead_code, reason = "no command writes yet")]
     pub(crate) fn writer(&self, server: &EndpointArgs, default_model: &str) -> Result<Writer> {
         let (name, resources) = (self.model.as_deref(), self.resources());
         Ok(match server.connect(name, false)? {

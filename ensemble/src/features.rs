@@ -15,6 +15,9 @@ pub enum FeatureSet {
     Cues,
     /// The agents' scores, then the cues.
     Both,
+    /// The agents' scores, if any, then the five cues that point to the positive label. The two
+    /// others, length and reporting verbs, follow house styles that differ between countries.
+    Signs,
 }
 
 /// `cue_politics` is not among them: it says what a text is about, not how it is written.

@@ -62,6 +62,10 @@ impl Model {
         &self.entry.fingerprint
     }
 
+    pub(crate) fn is_named(&self, spec: &str) -> bool {
+        Spec::parse(spec).is_ok_and(|spec| spec.source == self.source)
+    }
+
     fn fetch_with(spec: &str, store: &Store, endpoint: Option<&str>) -> Result<Self, ModelError> {
         let Spec { source, place, quantization } = Spec::parse(spec)?;
         let quantization = quantization.as_deref();

@@ -12,7 +12,7 @@ struct Preset {
     commit: Option<&'static str>,
 }
 
-const PRESETS: [Preset; 4] = [
+const PRESETS: [Preset; 5] = [
     Preset {
         name: "smollm2-360m",
         repository: "HuggingFaceTB/SmolLM2-360M-Instruct",
@@ -27,6 +27,11 @@ const PRESETS: [Preset; 4] = [
         name: "multilingual",
         repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         commit: Some("e8f8c211226b894fcb81acc59f3b34ba3efd5f42"),
+    },
+    Preset {
+        name: "labse",
+        repository: "sentence-transformers/LaBSE",
+        commit: Some("836121a0533e5664b21c7aacc5d22951f2b8b25b"),
     },
     Preset { name: "qwen2.5-7b", repository: "Qwen/Qwen2.5-7B-Instruct-GGUF", commit: None },
 ];

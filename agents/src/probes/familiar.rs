@@ -38,7 +38,11 @@ impl Familiar {
     }
 
     fn distance(&self, mean: &[f32]) -> f32 {
-        let columns = mean.iter().zip(&self.centre.0).zip(&self.scale.0);
+        self.distance_from(&self.centre.0, mean)
+    }
+
+    pub fn distance_from(&self, centre: &[f32], mean: &[f32]) -> f32 {
+        let columns = mean.iter().zip(centre).zip(&self.scale.0);
         columns.map(|((x, centre), scale)| ((x - centre) * scale).powi(2)).sum()
     }
 }

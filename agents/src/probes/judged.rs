@@ -47,6 +47,9 @@ impl Judged<'_> {
     pub fn evidence(&self, passage: &Passage, read: &Read) -> Vec<Vec<Evidence>> {
         let total_weight = self.view.total_weight(&read.readings[0]);
         let of_agent = |(agent, head): (usize, &Head)| {
+            if head.mean_weights.is_empty() {
+                return Vec::new();
+            }
             let logit = head.logit(&self.features, agent);
             let overall = dot(&head.mean_weights.0, &self.features.mean);
             let per_layer =

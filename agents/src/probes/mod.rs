@@ -4,6 +4,7 @@ mod familiar;
 mod fit;
 mod head;
 mod judged;
+mod parts;
 mod vector;
 mod view;
 
@@ -17,6 +18,7 @@ pub use self::fit::{Contrast, FitOptions, Fitted};
 use self::head::Head;
 pub use self::judged::Evidence;
 use self::judged::Judged;
+use self::parts::Parts;
 use self::view::View;
 use crate::articles::text_digest;
 use crate::error::{Error, Result};
@@ -26,7 +28,8 @@ use crate::panel::Panel;
 use crate::passage::Passage;
 use crate::reading::Reading;
 
-const FORMAT: u32 = 1;
+/// Probes without token statistics or parts are still written as format 1.
+const FORMAT: u32 = 2;
 /// A fitted text is known again by this many letters, whatever its headline, dateline or end.
 const OPENING_LETTERS: usize = 200;
 
@@ -49,12 +52,14 @@ struct Stored {
     view: View,
     /// The length of one state.
     width: usize,
-    /// Fitted on all rows, for texts that were not among them.
+    /// Fitted on all rows, for texts that were not among them. Per part, then per agent.
     heads: Vec<Head>,
     /// Each set was fitted without the rows of its fold, and scores those.
     fold_heads: Vec<Vec<Head>>,
     fold_of_opening: BTreeMap<String, usize>,
     familiar: Familiar,
+    #[serde(default, skip_serializing_if = "Parts::is_single")]
+    parts: Parts,
 }
 
 impl Probes {
@@ -109,7 +114,7 @@ impl Probes {
             )));
         }
         if panel.probe_fingerprint() != self.stored.panel_fingerprint
-            || panel.file.agents.len() != self.stored.heads.len()
+            || self.stored.view.agents(panel).len() != self.stored.agents()
         {
             return Err(Error::Probes(format!(
                 "the probes were fitted for a panel `{panel_name}` that differs from this one; \
@@ -124,25 +129,35 @@ impl Probes {
     }
 
     pub(crate) fn judge(&self, passage: &Passage, readings: &[Reading]) -> Result<Judged<'_>> {
-        let Stored { view, width, heads, fold_heads, fold_of_opening, familiar, .. } =
+        let Stored { view, width, heads, fold_heads, fold_of_opening, familiar, parts, .. } =
             &*self.stored;
-        let sizes = [2 * width, (2 + heads.len()) * width];
-        if readings.iter().any(|reading| !sizes.contains(&reading.values.len())) {
+        let agents = self.stored.agents();
+        let asked = heads[..agents].iter().filter(|head| head.statistic_weights.is_empty()).count();
+        let sizes = [2 * width, (2 + asked) * width];
+        if readings.iter().take(view.layers.len()).any(|it| !sizes.contains(&it.values.len())) {
             return Err(Error::Probes(
                 "the probes do not have the width of the model's states".into(),
             ));
         }
         let heads = fold_of_opening.get(&opening(passage)).map_or(heads, |&fold| &fold_heads[fold]);
-        Ok(Judged { view, heads, familiar, features: view.features(readings.iter(), *width) })
+        let features = view.features(readings.iter(), *width);
+        let heads = &heads[parts.nearest(&features.mean, familiar) * agents..][..agents];
+        Ok(Judged { view, heads, familiar, features })
     }
 }
 
 impl Stored {
+    fn agents(&self) -> usize {
+        self.heads.len() / self.parts.count()
+    }
+
     fn is_consistent(&self) -> bool {
         let length = self.width.saturating_mul(self.view.layers.len());
         let fits = |head: &Head| {
+            let reads_states = head.statistic_weights.is_empty();
             head.bias.is_finite()
-                && head.mean_weights.0.len() == length
+                && (reads_states || self.view.with_statistics)
+                && head.mean_weights.0.len() == if reads_states { length } else { 0 }
                 && [0, length].contains(&head.question_weights.0.len())
         };
         length > 0
@@ -152,6 +167,7 @@ impl Stored {
                 .all(|heads| heads.len() == self.heads.len() && heads.iter().all(fits))
             && self.fold_of_opening.values().all(|&fold| fold < self.fold_heads.len())
             && self.familiar.has_length(length)
+            && self.parts.has_length(length)
     }
 }
 

@@ -40,6 +40,12 @@ pub(super) fn centre_and_scale<'a>(
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Floats(pub Vec<f32>);
 
+impl Floats {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 impl Serialize for Floats {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let bytes: Vec<u8> = self.0.iter().flat_map(|x| x.to_le_bytes()).collect();

@@ -19,17 +19,16 @@ const JSON_REQUEST: &str = "Reply with one JSON object, {\"score\": x}, where x 
 
 impl Script {
     /// The article comes before anything particular to an agent, so that all agents can share it.
-    fn article_first(panel: &PanelFile, after: String, reply: &str) -> Self {
-        let before = if panel.introduction.is_empty() {
-            String::new()
-        } else {
-            format!("{}\n\n", panel.introduction)
-        };
+    fn article_first(panel: &PanelFile, mut before: String, after: String, reply: &str) -> Self {
+        if !panel.introduction.is_empty() {
+            before += &format!("{}\n\n", panel.introduction);
+        }
         Self { system: panel.persona.clone(), before, after, reply: reply.to_owned() }
     }
 
+    /// A probe learns from labelled rows, so its prompt needs no examples.
     pub fn probe(panel: &PanelFile, agent: &Agent) -> Self {
-        Self::article_first(panel, String::new(), &agent.opening)
+        Self::article_first(panel, String::new(), String::new(), &agent.opening)
     }
 
     pub fn answer(panel: &PanelFile, agent: &Agent) -> Self {
@@ -37,19 +36,20 @@ impl Script {
         let after = format!(
             "\n\nAnswer with one digit from 0 to 9. {question} 0 means {low}. 9 means {high}."
         );
-        Self::article_first(panel, after, "Rating: ")
+        Self::article_first(panel, examples(panel), after, "Rating: ")
     }
 
     pub fn generate(panel: &PanelFile, agent: &Agent) -> Self {
         let Agent { question, low, high, .. } = agent;
         let after = format!("\n\n{question} 0.0 means {low}. 1.0 means {high}. {JSON_REQUEST}");
-        Self::article_first(panel, after, "")
+        Self::article_first(panel, examples(panel), after, "")
     }
 
     /// The published method: each agent has its own instructions, ahead of the article.
     pub fn classic(panel: &PanelFile, agent: &Agent) -> Self {
         let Agent { name, question, low, high, .. } = agent;
-        let (negative, positive) = (&panel.labels[0], &panel.labels[1]);
+        let negative = if panel.labels.len() == 2 { &panel.labels[0] } else { "different" };
+        let positive = &panel.labels[agent.label];
         Self {
             system: format!(
                 "{}\n\nYou are the {name} agent, and you judge this alone: {question}\n\
@@ -62,5 +62,17 @@ impl Script {
             after: format!("\n\n{JSON_REQUEST}"),
             reply: String::new(),
         }
+    }
+}
+
+/// They end with a warning, since models tend to label an example in place of the input.
+fn examples(panel: &PanelFile) -> String {
+    let shown: String = (panel.shown_examples().iter())
+        .map(|it| format!("Example: {}\nLabel: {}\n\n", it.text.trim(), panel.labels[it.label]))
+        .collect();
+    if shown.is_empty() {
+        shown
+    } else {
+        shown + "The examples end here. Judge only what follows.\n\n"
     }
 }

@@ -31,9 +31,9 @@ impl Rig {
     fn read(&self, job: &Job, texts: &[&str], is_packed: bool) -> Result<Vec<Read>> {
         let panel = Panel::from_toml(PANEL)?;
         let (editor, request) = match *job {
-            Job::Answers => Readout::Answer.plan(&self.model, &panel)?,
+            Job::Answers => Readout::Answer.plan(&panel)?,
             Job::States(layers) | Job::Statistics(layers) => {
-                crate::readout::plan_states(&panel, layers.to_vec(), 64)?
+                crate::readout::plan_states(&panel, layers.to_vec(), 64, false)?
             }
         };
         let request = Request { with_statistics: matches!(job, Job::Statistics(_)), ..request };

@@ -10,10 +10,10 @@ use super::request::{Form, Question};
 use super::{Endpoint, text};
 use crate::error::{Error, Result, Unscored};
 use crate::jury::Prompts;
-use crate::panel::{Agent, Panel, PanelFile};
+use crate::panel::Panel;
 use crate::passage::{Editor, Passage};
 use crate::prompt::Script;
-use crate::reading::{Method, Outcome, Progress, Read, Reading, Request, Resources, TOKEN_BUDGETS};
+use crate::reading::{Method, Outcome, Progress, Read, Reading, Request, Resources};
 use crate::readout::Readout;
 
 /// A schema allows white space, and small models use much of it.
@@ -33,7 +33,13 @@ impl RemoteReader {
         readout: &Readout,
         resources: &Resources,
     ) -> Result<(Editor, Self)> {
-        let (editor, request) = plan(readout, &panel.file)?;
+        let (editor, mut request) = readout.plan(panel)?;
+        match readout {
+            Readout::Probe(_) => return Err(Error::Remote("probes need a local model".into())),
+            // Its editor does the cutting.
+            Readout::Classic => request.max_tokens = usize::MAX,
+            _ => {}
+        }
         let question = |script: Script| match (&request.method, endpoint.server.digits) {
             (Method::Digits, Some(style)) => Question { script, form: Form::Digits(style) },
             (Method::Digits, None) => written_digit(script),
@@ -73,31 +79,6 @@ impl RemoteReader {
             Prompts { computed_tokens: texts.iter().map(|(_, tokens)| tokens).sum(), texts }
         }))
     }
-}
-
-fn plan(readout: &Readout, panel: &PanelFile) -> Result<(Editor, Request)> {
-    let (method, script): (_, fn(&PanelFile, &Agent) -> Script) = match readout {
-        Readout::Probe(_) => return Err(Error::Remote("probes need a local model".into())),
-        Readout::Answer => (Method::Digits, Script::answer),
-        Readout::Generate => (Method::Written, Script::generate),
-        Readout::Classic => (Method::Written, Script::classic),
-    };
-    let (editor, max_tokens) = match readout {
-        // Its editor does the cutting.
-        Readout::Classic => (Editor::CLASSIC, usize::MAX),
-        _ if TOKEN_BUDGETS.contains(&panel.max_tokens) => {
-            (Editor::new(&panel.shortcuts, panel.max_tokens)?, panel.max_tokens)
-        }
-        _ => {
-            let (least, most) = TOKEN_BUDGETS.into_inner();
-            return Err(Error::Panel(format!(
-                "the panel's `max_tokens` must be {least} to {most}"
-            )));
-        }
-    };
-    let agents = panel.agents.iter().map(|agent| agent.name.clone()).collect();
-    let scripts = panel.agents.iter().map(|agent| script(panel, agent)).collect();
-    Ok((editor, Request { method, agents, scripts, max_tokens, with_statistics: false }))
 }
 
 /// Each answer is a list of numbers, laid out as its [`Method`] has them.

@@ -4,7 +4,7 @@ use std::io::{Result, Write};
 
 use newsjury_agents::articles::Article;
 
-use super::finding::Finding;
+use crate::checker::Finding;
 use crate::terminal::printable;
 
 const SENTENCES_SHOWN: usize = 2;
@@ -18,6 +18,9 @@ pub(super) fn write(out: &mut impl Write, article: &Article, finding: &Finding) 
         return writeln!(out, "Not scored: {error}.\n");
     }
     writeln!(out, "{}", headline(finding))?;
+    if let Some((label, reason)) = finding.leaning.as_ref().zip(finding.explanation.as_ref()) {
+        writeln!(out, "Why {label}, in the model's words: {}", printable(reason))?;
+    }
     for reason in &finding.review_reasons {
         writeln!(out, "Needs review: {}.", reason.message)?;
     }
@@ -44,20 +47,24 @@ pub(super) fn write(out: &mut impl Write, article: &Article, finding: &Finding) 
 }
 
 fn headline(finding: &Finding) -> String {
-    let (Some(verdict), Some(probability), Some(threshold)) =
-        (&finding.verdict, finding.probability, finding.threshold)
-    else {
+    let Some(verdict) = &finding.verdict else {
         let mean = finding.mean_score.map_or(String::new(), |mean| format!(" {mean:.2}"));
         return format!("No verdict. Mean score{mean}, uncalibrated.");
     };
+    let Some(probability) = finding.probability else {
+        return format!("Verdict: {verdict} (the highest score, uncalibrated).");
+    };
     let reading = match verdict.as_str() {
-        "fake" => "fake, it reads like unreliable news",
+        "fake" if finding.positive_label == "fake" => "fake, it reads like unreliable news",
         "real" => "real, it reads like reliable news",
         other => other,
     };
     let basis = if finding.calibrated { "" } else { "; label-free, not calibrated" };
     // Two decimals would round a near-certainty up to a certainty.
     let probability = probability.clamp(0.01, 0.99);
+    let Some(threshold) = finding.threshold else {
+        return format!("Verdict: {reading} (probability {probability:.2}{basis}).");
+    };
     format!(
         "Verdict: {reading} (probability of {} {probability:.2}, threshold {threshold:.2}{basis}).",
         finding.positive_label

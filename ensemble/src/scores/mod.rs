@@ -8,7 +8,7 @@ mod shards;
 mod table;
 
 use crate::error::{Error, Result, require};
-use crate::features::{FeatureSet, is_cue};
+use crate::features::{FeatureSet, direction, is_cue};
 use crate::identity::Identity;
 use crate::matrix::Matrix;
 
@@ -98,7 +98,7 @@ impl Scores {
         let no_model = agents.is_empty() && self.identity.model.is_empty();
         let set = set.unwrap_or(if no_model { FeatureSet::Cues } else { FeatureSet::Agents });
         require!(
-            set == FeatureSet::Cues || !agents.is_empty(),
+            set == FeatureSet::Cues || (set == FeatureSet::Signs && no_model) || !agents.is_empty(),
             Scores,
             "there are no agents' scores between `label` and the first cue; move them there, use \
              --features cues, or extract the scores with a model"
@@ -112,6 +112,10 @@ impl Scores {
             FeatureSet::Agents => agents,
             FeatureSet::Cues => cues,
             FeatureSet::Both => [agents, cues].concat(),
+            FeatureSet::Signs => agents
+                .into_iter()
+                .chain(cues.into_iter().filter(|c| direction(&c.0) > 0.0))
+                .collect(),
         };
         let (blank, filled): (Vec<_>, Vec<_>) =
             columns.into_iter().partition(|(_, values)| values.iter().all(|value| value.is_nan()));

@@ -57,21 +57,24 @@ pub(super) fn stratified(
     is_grouped: bool,
 ) -> Vec<usize> {
     let story_of_row = stories(articles, openings, is_grouped);
-    let mut sizes = vec![[0, 0]; articles.len()];
+    let label = |article: &Article| article.label.unwrap_or(0);
+    let labels = 1 + articles.iter().map(|article| label(article)).max().unwrap_or(0);
+    let mut sizes = vec![vec![0; labels]; articles.len()];
     for (article, &story) in articles.iter().zip(&story_of_row) {
-        sizes[story][usize::from(article.label == Some(1))] += 1;
+        sizes[story][label(article)] += 1;
     }
     let mut order: Vec<usize> =
         (0..articles.len()).filter(|&row| story_of_row[row] == row).collect();
     order.sort_by_key(|&story| {
-        (std::cmp::Reverse(sizes[story][0] + sizes[story][1]), &openings[story])
+        (std::cmp::Reverse(sizes[story].iter().sum::<usize>()), &openings[story])
     });
-    let (mut filled, mut fold_of_story) = (vec![[0usize, 0]; count], vec![0; articles.len()]);
+    let (mut filled, mut fold_of_story) = (vec![vec![0; labels]; count], vec![0; articles.len()]);
     for story in order {
-        let [negatives, positives] = sizes[story];
-        let crowding = |&fold: &usize| filled[fold][0] * negatives + filled[fold][1] * positives;
+        let crowding = |&fold: &usize| -> usize {
+            filled[fold].iter().zip(&sizes[story]).map(|(filled, size)| filled * size).sum()
+        };
         let fold = (0..count).min_by_key(crowding).unwrap_or(0);
-        filled[fold] = [filled[fold][0] + negatives, filled[fold][1] + positives];
+        filled[fold].iter_mut().zip(&sizes[story]).for_each(|(filled, size)| *filled += size);
         fold_of_story[story] = fold;
     }
     story_of_row.into_iter().map(|story| fold_of_story[story]).collect()

@@ -4,8 +4,9 @@
 //!
 //!   Σ articles w·(y - b·x)² + Σ edits c·(t - b·(x - x of its base))² + Σ bases a·(-1 - b·x)² + ridge·|b|²
 //!
-//! where y is ±1 by label and the w sum to 1. t is `EDIT` for an edit of the agent's own dimension and
-//! 0 for any other. So every agent learns the label, each by the signs of its own dimension alone.
+//! where y is 1 for the agent's label and -1 for any other, and the w sum to 1. t is `EDIT` for an edit of
+//! the agent's own dimension and 0 for any other. So every agent learns its label, each by the signs of
+//! its own dimension alone. For an agent that reads a token statistic, x is that one number.
 
 use std::collections::BTreeMap;
 
@@ -13,8 +14,9 @@ use super::folds::files;
 use super::ridge::Problem;
 use super::sample::Sample;
 use super::search::Settings;
+use crate::panel::Agent;
 use crate::probes::head::Head;
-use crate::probes::vector::{Floats, add_scaled, centre_and_scale, dot};
+use crate::probes::vector::{add_scaled, centre_and_scale, dot};
 use crate::probes::view::Features;
 
 /// One edited dimension is taken to go the whole way from one label to the other. With half, the
@@ -24,6 +26,8 @@ const EDIT: f32 = 2.0;
 const BASE_WEIGHT: f32 = 0.2;
 /// The logits' standard deviation on the fitted rows. At this, scores spread evenly over 0 to 1.
 const LOGIT_SPREAD: f32 = 1.6;
+/// Each has its own copy of the states.
+const HEADS_AT_ONCE: usize = 4;
 
 pub(super) struct Training<'a> {
     sample: &'a Sample<'a>,
@@ -31,10 +35,11 @@ pub(super) struct Training<'a> {
     settings: &'a Settings,
     /// The rows to fit on, with their weights.
     rows: Vec<(usize, f32)>,
+    labels: usize,
 }
 
 impl<'a> Training<'a> {
-    /// Each label gets half of the weight, however many rows it has.
+    /// Each label gets the same weight, however many rows it has.
     pub fn new(
         sample: &'a Sample<'a>,
         features: &'a [Features],
@@ -46,43 +51,54 @@ impl<'a> Training<'a> {
         let mut file_sizes = vec![0.0_f32; names.len()];
         fitted.iter().for_each(|&row| file_sizes[file_of_row[row]] += 1.0);
         let weight = |row: usize| file_sizes[file_of_row[row]].powf(-settings.file_balance);
-        let label = |row: usize| usize::from(sample.articles[row].label == Some(1));
-        let mut label_weights = [0.0; 2];
+        let label = |row: usize| sample.articles[row].label.unwrap_or(0);
+        let labels = 1 + fitted.iter().map(|&row| label(row)).max().unwrap_or(0);
+        let (share, mut label_weights) = ((labels as f32).recip(), vec![0.0; labels]);
         fitted.iter().for_each(|&row| label_weights[label(row)] += weight(row));
         let rows =
-            fitted.into_iter().map(|row| (row, 0.5 * weight(row) / label_weights[label(row)]));
-        Self { sample, features, settings, rows: rows.collect() }
+            fitted.into_iter().map(|row| (row, share * weight(row) / label_weights[label(row)]));
+        Self { sample, features, settings, rows: rows.collect(), labels }
     }
 
-    pub fn heads(&self, agents: usize) -> Vec<Head> {
-        std::thread::scope(|scope| {
-            let running: Vec<_> =
-                (0..agents).map(|agent| scope.spawn(move || self.head(agent))).collect();
-            let joined = running.into_iter().map(|thread| thread.join());
-            joined
-                .map(|head| head.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        })
+    pub fn heads(&self, agents: &[Agent]) -> Vec<Head> {
+        let (numbered, mut heads): (Vec<_>, _) = (agents.iter().enumerate().collect(), Vec::new());
+        for some in numbered.chunks(HEADS_AT_ONCE) {
+            std::thread::scope(|scope| {
+                let start = |&(index, agent)| scope.spawn(move || self.head(index, agent));
+                for thread in some.iter().map(start).collect::<Vec<_>>() {
+                    heads.push(thread.join().unwrap_or_else(|it| std::panic::resume_unwind(it)));
+                }
+            });
+        }
+        heads
     }
 
     fn states(&self, row: usize, agent: usize) -> Vec<f32> {
-        let Features { mean, questions } = &self.features[row];
+        let Features { mean, questions, .. } = &self.features[row];
         let question = questions.get(agent).filter(|_| self.settings.question_weight > 0.0);
         [mean.as_slice(), question.map_or(&[], Vec::as_slice)].concat()
     }
 
-    fn head(&self, agent: usize) -> Head {
+    fn head(&self, index: usize, agent: &Agent) -> Head {
+        let statistic = agent.statistic.map(|statistic| statistic as usize);
         let mut problem = Problem::default();
         for &(row, weight) in &self.rows {
-            let target = if self.sample.articles[row].label == Some(1) { 1.0 } else { -1.0 };
-            problem.add(self.states(row, agent), target, weight);
+            let x = match statistic {
+                Some(statistic) => vec![self.features[row].statistics[statistic]],
+                None => self.states(row, index),
+            };
+            let is_its_label = self.sample.articles[row].label == Some(agent.label);
+            problem.add(x, if is_its_label { 1.0 } else { -1.0 }, weight);
         }
         let weighted = problem.rows.iter().map(Vec::as_slice).zip(problem.weights.iter().copied());
         let (centre, mut scale) = centre_and_scale(weighted, problem.rows[0].len());
         let mean_length = self.features[0].mean.len();
-        scale[mean_length..].iter_mut().for_each(|scale| *scale *= self.settings.question_weight);
+        let of_question = scale.iter_mut().skip(mean_length);
+        of_question.for_each(|scale| *scale *= self.settings.question_weight);
         problem.rows.iter_mut().for_each(|row| add_scaled(row, -1.0, &centre));
-        self.add_contrast(&mut problem, agent, &centre);
+        if statistic.is_none() {
+            self.add_contrast(&mut problem, index, &centre);
+        }
         // So that a penalty means the same for any width and any number of layers.
         let penalty = self.settings.ridge * mean_length as f32 / 1000.0;
         for row in &mut problem.rows {
@@ -90,17 +106,33 @@ impl<'a> Training<'a> {
         }
 
         let solution = problem.solve(penalty);
-        let articles = problem.rows.iter().zip(&self.rows);
-        let variance: f32 =
-            articles.map(|(row, (_, weight))| weight * dot(row, &solution).powi(2)).sum();
-        let gain = LOGIT_SPREAD / (variance + 1e-12).sqrt();
+        let (gain, midpoint) = self.gain_and_midpoint(&problem, &solution);
         let mut weights: Vec<f32> =
             solution.iter().zip(&scale).map(|(b, scale)| gain * b * scale).collect();
-        Head {
-            bias: -dot(&weights, &centre),
-            question_weights: Floats(weights.split_off(mean_length)),
-            mean_weights: Floats(weights),
+        let mut head = Head { bias: -dot(&weights, &centre) - gain * midpoint, ..Head::default() };
+        match statistic {
+            Some(before) => head.statistic_weights.0 = [vec![0.0; before], weights].concat(),
+            None => {
+                head.question_weights.0 = weights.split_off(mean_length);
+                head.mean_weights.0 = weights;
+            }
         }
+        head
+    }
+
+    /// The midpoint lies halfway between the agent's label and the rest. With m the label's mean
+    /// output and K labels, the rest have -m / (K - 1), so it is m·(K - 2) / (2·(K - 1)).
+    fn gain_and_midpoint(&self, problem: &Problem, solution: &[f32]) -> (f32, f32) {
+        let labels = self.labels as f32;
+        let (mut variance, mut mean) = (0.0, 0.0);
+        for ((row, target), (_, weight)) in
+            problem.rows.iter().zip(&problem.targets).zip(&self.rows)
+        {
+            let output = dot(row, solution);
+            variance += weight * output.powi(2);
+            mean += if *target > 0.0 { labels * weight * output } else { 0.0 };
+        }
+        (LOGIT_SPREAD / (variance + 1e-12).sqrt(), mean * (labels - 2.0) / (2.0 * (labels - 1.0)))
     }
 
     fn add_contrast(&self, problem: &mut Problem, agent: usize, centre: &[f32]) {

@@ -27,6 +27,8 @@ pub struct FitOptions {
     pub folds: Option<usize>,
     /// Whether rows with the same first kept column share a fold.
     pub is_grouped: bool,
+    /// Whether each file gets heads of its own, for the texts that are most like it.
+    pub separates_files: bool,
     /// The ISO 639 codes of the languages that the probes are meant for.
     pub languages: Vec<String>,
 }
@@ -43,13 +45,14 @@ impl Default for FitOptions {
             contrast_weight: 1.0,
             folds: Some(5),
             is_grouped: false,
+            separates_files: false,
             languages: Vec::new(),
         }
     }
 }
 
 impl FitOptions {
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let ranges = [
             ("headline weight", self.headline_weight.as_slice(), 0.0..=MAX_WEIGHT),
             ("question weight", &self.question_weight, 0.0..=MAX_WEIGHT),
@@ -67,6 +70,9 @@ impl FitOptions {
             return Err(Error::Probes("fitting needs a text budget and a layer".into()));
         }
         match self.folds {
+            None if self.separates_files => {
+                Err(Error::Probes("a file with heads of its own cannot be left out".into()))
+            }
             Some(folds) if !(2..=50).contains(&folds) => {
                 Err(Error::Probes(format!("there can be 2 to 50 folds, not {folds}")))
             }

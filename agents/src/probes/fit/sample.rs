@@ -20,7 +20,7 @@ pub(super) struct Sample<'a> {
     pub versions: Vec<Version>,
     pub width: usize,
     layers: Vec<usize>,
-    /// Per text budget, then per text, then per layer.
+    /// Per text budget, then per text, then per layer and for the statistics.
     readings: Vec<(usize, Vec<Vec<Reading>>)>,
 }
 
@@ -29,6 +29,7 @@ pub(super) struct Source<'a> {
     pub panel: &'a Panel,
     pub resources: &'a Resources,
     pub progress: Progress<'a>,
+    pub with_statistics: bool,
 }
 
 impl<'a> Sample<'a> {
@@ -44,7 +45,8 @@ impl<'a> Sample<'a> {
         let mut is_usable = vec![true; texts.len()];
         let mut states_per_reading = 2;
         for &budget in budgets {
-            let (editor, request) = plan_states(source.panel, layers.clone(), budget)?;
+            let (editor, request) =
+                plan_states(source.panel, layers.clone(), budget, source.with_statistics)?;
             let mut reader = Reader::new(source.model, request, source.resources)?;
             states_per_reading = 2 + reader.prepared()?.frames.branches.len();
             let mut of_budget = Vec::new();
@@ -81,9 +83,10 @@ impl<'a> Sample<'a> {
     pub fn features(&self, view: &View) -> Vec<Features> {
         let texts = self.readings.iter().filter(|(budget, _)| *budget == view.max_tokens).take(1);
         let features = |readings: &Vec<Reading>| {
+            let (states, statistics) = readings.split_at(self.layers.len());
             let wanted =
-                readings.iter().zip(&self.layers).filter(|(_, layer)| view.layers.contains(layer));
-            view.features(wanted.map(|(reading, _)| reading), self.width)
+                states.iter().zip(&self.layers).filter(|(_, layer)| view.layers.contains(layer));
+            view.features(wanted.map(|(reading, _)| reading).chain(statistics), self.width)
         };
         texts.flat_map(|(_, texts)| texts).map(features).collect()
     }

@@ -33,6 +33,7 @@ impl fmt::Display for Settings {
 /// A full grid would cost the product of the lists' lengths; this costs their sum.
 pub(super) fn best<Trial>(
     options: &FitOptions,
+    with_statistics: bool,
     run: impl Fn(&Settings) -> (f64, Trial),
 ) -> (Settings, Trial) {
     let mut best = Settings {
@@ -40,6 +41,7 @@ pub(super) fn best<Trial>(
             layers: options.layers[0].clone(),
             max_tokens: options.max_tokens[0],
             headline_weight: options.headline_weight[0],
+            with_statistics,
         },
         question_weight: options.question_weight[0],
         ridge: options.ridge[0],
@@ -99,7 +101,8 @@ mod tests {
             ..FitOptions::default()
         };
         let quality = |it: &Settings| f64::from(it.ridge) - it.view.layers[0].abs_diff(8) as f64;
-        let (chosen, trial) = best(&options, |settings| (quality(settings), settings.clone()));
+        let (chosen, trial) =
+            best(&options, false, |settings| (quality(settings), settings.clone()));
         assert_eq!((chosen.ridge, chosen.view.layers.as_slice()), (3.0, [8].as_slice()));
         assert_eq!(trial, chosen);
     }

@@ -2,7 +2,7 @@
 
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
-use newsjury_agents::{Assessment, Evidence};
+use newsjury_agents::{Assessment, Evidence, Panel};
 use newsjury_ensemble::Ensemble;
 use serde::{Serialize, Serializer};
 
@@ -11,45 +11,58 @@ use crate::scorer::Scored;
 
 const SENTENCES_SHOWN: usize = 3;
 
-/// A JSON object with the agents as keys, in the panel's order.
-pub(super) struct PerAgent<T>(pub Vec<(String, T)>);
+/// A JSON object with the agents or labels as keys, in the panel's order.
+pub(crate) struct Keyed<T>(pub Vec<(String, T)>);
 
-impl<T> Default for PerAgent<T> {
+impl<T> Keyed<T> {
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl<T> Default for Keyed<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T: Serialize> Serialize for PerAgent<T> {
+impl<T: Serialize> Serialize for Keyed<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().map(|(agent, value)| (agent, value)))
     }
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Finding {
+pub(crate) struct Finding {
     id: String,
     pub verdict: Option<String>,
     pub probability: Option<f64>,
     confidence: Option<f64>,
+    #[serde(skip_serializing_if = "Keyed::is_empty")]
+    probabilities: Keyed<f64>,
     pub threshold: Option<f64>,
     pub calibrated: bool,
     needs_review: bool,
     pub review_reasons: Vec<Reason>,
-    pub scores: PerAgent<f64>,
+    pub scores: Keyed<f64>,
     pub mean_score: Option<f64>,
-    pub evidence: PerAgent<Vec<Quote>>,
-    pub counter_evidence: PerAgent<Vec<Quote>>,
+    pub evidence: Keyed<Vec<Quote>>,
+    pub counter_evidence: Keyed<Vec<Quote>>,
     language: String,
     pub cut: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// The verdict, or without one the label that the scores point to.
+    #[serde(skip)]
+    pub leaning: Option<String>,
     #[serde(skip)]
     pub positive_label: String,
 }
 
 #[derive(Serialize)]
-pub(super) struct Quote {
+pub(crate) struct Quote {
     field: &'static str,
     start: usize,
     end: usize,
@@ -57,14 +70,15 @@ pub(super) struct Quote {
     pub effect: f64,
 }
 
-pub(super) struct Judge {
+pub(crate) struct Judge {
     pub ensemble: Option<Ensemble>,
+    pub panel: Panel,
     pub agents: Vec<String>,
     pub languages: Vec<String>,
 }
 
 impl Judge {
-    pub(super) fn finding(&self, scored: &Scored) -> Finding {
+    pub(crate) fn finding(&self, scored: &Scored) -> Finding {
         let mut finding = Finding {
             id: scored.article.id.clone(),
             language: scored.cues.language.clone(),
@@ -74,13 +88,18 @@ impl Judge {
             Err(reason) => finding.error = Some(reason.to_string()),
             Ok(assessment) => {
                 finding.review_reasons =
-                    review::limits(&scored.cues, assessment.as_ref(), &self.languages);
+                    review::limits(&self.panel, &scored.cues, assessment.as_ref(), &self.languages);
                 if let Some(assessment) = assessment {
                     self.add_scores(&mut finding, &scored.article, assessment);
                 }
                 match &self.ensemble {
                     Some(ensemble) => add_verdict(&mut finding, ensemble, scored),
-                    None => finding.review_reasons.push(Reason::uncalibrated()),
+                    None => {
+                        finding.review_reasons.push(Reason::uncalibrated());
+                        // Agents can be held against each other, where a lone score has no scale.
+                        let has_rivals = self.panel.labels().len() > 2;
+                        finding.verdict = finding.leaning.clone().filter(|_| has_rivals);
+                    }
                 }
             }
         }
@@ -89,8 +108,8 @@ impl Judge {
         finding
     }
 
-    fn per_agent<T>(&self, values: impl Iterator<Item = T>) -> PerAgent<T> {
-        PerAgent(self.agents.iter().cloned().zip(values).collect())
+    fn per_agent<T>(&self, values: impl Iterator<Item = T>) -> Keyed<T> {
+        Keyed(self.agents.iter().cloned().zip(values).collect())
     }
 
     fn add_scores(&self, finding: &mut Finding, article: &Article, assessment: &Assessment) {
@@ -98,6 +117,7 @@ impl Judge {
         finding.scores = self.per_agent(scores.iter().map(|&score| rounded(score)));
         finding.mean_score = Some(rounded(scores.iter().sum::<f64>() / scores.len() as f64));
         finding.cut = assessment.is_cut;
+        finding.leaning = Some(self.panel.labels()[self.panel.leaning(scores)].clone());
         let raising =
             evidence.iter().map(|all| quotes(article, all.iter().filter(|it| it.effect > 0.0)));
         finding.evidence = self.per_agent(raising);
@@ -124,18 +144,25 @@ fn add_verdict(finding: &mut Finding, ensemble: &Ensemble, scored: &Scored) {
         .map(|_| scored.article.kept.first().unwrap_or(&scored.cues.language));
     match ensemble.judge(&values, group.map(String::as_str)) {
         Ok(verdict) => {
-            finding
-                .review_reasons
-                .extend(review::near_threshold(verdict.probability, ensemble.threshold()));
+            let labels = ensemble.labels();
+            finding.threshold = (labels.len() == 2).then(|| ensemble.threshold());
+            finding.review_reasons.extend(match finding.threshold {
+                Some(threshold) => review::near_threshold(verdict.probability, threshold),
+                None => review::close_call(&verdict.probabilities, labels),
+            });
+            if labels.len() > 2 {
+                finding.probabilities.0 =
+                    labels.iter().cloned().zip(verdict.probabilities).collect();
+            }
+            finding.leaning = Some(verdict.label.clone());
             finding.review_reasons.extend(verdict.note.map(Reason::incomplete));
             finding.verdict = Some(verdict.label);
             finding.probability = Some(verdict.probability);
             finding.confidence = Some(verdict.confidence);
-            finding.threshold = Some(ensemble.threshold());
             finding.calibrated = !ensemble.is_label_free();
             finding.positive_label = ensemble.labels().last().cloned().unwrap_or_default();
         }
-        Err(error) => finding.error = Some(error.to_string()),
+        Err(error) => (finding.leaning, finding.error) = (None, Some(error.to_string())),
     }
 }
 

@@ -1,16 +1,16 @@
 //! When a person should look at an article, whatever its verdict.
 
-use newsjury_agents::Assessment;
 use newsjury_agents::cues::CueCounts;
+use newsjury_agents::{Assessment, Panel};
 use serde::Serialize;
 
-/// The probes were fitted on texts several times as long.
-const LEAST_WORDS: usize = 40;
 /// docs/model-card.md has the accuracy inside and outside this band.
 const DOUBT: f64 = 0.15;
+/// In fewer words, one language is too often taken for another.
+const WORDS_TO_TELL_LANGUAGE: usize = 40;
 
 #[derive(Serialize)]
-pub(super) struct Reason {
+pub(crate) struct Reason {
     pub code: &'static str,
     pub message: String,
 }
@@ -38,33 +38,51 @@ pub(super) fn near_threshold(probability: f64, threshold: f64) -> Option<Reason>
     })
 }
 
+/// Of more than two labels, the likeliest may lead by little.
+pub(super) fn close_call(probabilities: &[f64], labels: &[String]) -> Option<Reason> {
+    let mut ranked: Vec<_> = probabilities.iter().zip(labels).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(a.0));
+    let [(best, _), (second, rival), ..] = ranked[..] else { return None };
+    (best - second < 2.0 * DOUBT)
+        .then(|| Reason { code: "close_call", message: format!("{rival} is nearly as likely") })
+}
+
 /// What makes the text itself a poor subject. `languages` is empty where nothing is known.
 pub(super) fn limits(
+    panel: &Panel,
     cues: &CueCounts,
     assessment: Option<&Assessment>,
     languages: &[String],
 ) -> Vec<Reason> {
     let mut reasons = Vec::new();
-    let is_short = cues.words < LEAST_WORDS;
+    let least_words = panel.review().least_words;
+    let is_short = cues.words < least_words;
     if is_short {
         let message =
-            format!("the text is too short to judge: {} words, under {LEAST_WORDS}", cues.words);
+            format!("the text is too short to judge: {} words, under {least_words}", cues.words);
         reasons.push(Reason { code: "too_short", message });
     }
     let is_unknown = cues.language == "und";
     let is_covered = languages.is_empty() || languages.contains(&cues.language);
-    if !(is_covered || (is_unknown && is_short)) {
+    if !(is_covered || (is_unknown && cues.words < WORDS_TO_TELL_LANGUAGE)) {
         let language = if is_unknown { "unknown" } else { &cues.language };
-        let advice = if languages == ["en"] { "; try --model multilingual" } else { "" };
+        let advice = match (panel.name(), languages == ["en"]) {
+            ("news", true) => "; try --model multilingual or labse",
+            ("satire", true) => "; try --model labse",
+            _ => "",
+        };
         let message =
             format!("the text's language ({language}) is not one that this model covers{advice}");
         reasons.push(Reason { code: "language", message });
     }
     // Short and foreign texts are unfamiliar too, which would add nothing.
     let is_explained = is_short || !(is_covered || is_unknown);
-    if !is_explained && assessment.is_some_and(|assessment| assessment.is_unfamiliar) {
-        let message =
-            "the text is unlike any that the agents were fitted on; it may not be news".into();
+    if panel.review().unfamiliar
+        && !is_explained
+        && assessment.is_some_and(|assessment| assessment.is_unfamiliar)
+    {
+        let doubt = if panel.name() == "news" { "; it may not be news" } else { "" };
+        let message = format!("the text is unlike any that the agents were fitted on{doubt}");
         reasons.push(Reason { code: "unfamiliar", message });
     }
     reasons
@@ -80,5 +98,13 @@ mod tests {
             |threshold| [0.02, 0.3, 0.4, 0.6, 0.7].map(|p| near_threshold(p, threshold).is_some());
         assert_eq!(doubted(0.5), [false, false, true, true, false]);
         assert_eq!(doubted(0.1), [false; 5]);
+    }
+
+    #[test]
+    fn a_close_call_names_the_rival() {
+        let labels = ["a", "b", "c"].map(String::from);
+        let message = |probabilities| close_call(probabilities, &labels).map(|it| it.message);
+        assert_eq!(message(&[0.4, 0.1, 0.5]).as_deref(), Some("a is nearly as likely"));
+        assert_eq!(message(&[0.2, 0.1, 0.7]), None);
     }
 }

@@ -1,0 +1,75 @@
+//! From the probabilities of the digits 0 to 9 to a score.
+
+use half::f16;
+
+use crate::error::{Error, Result};
+use crate::reading::Outcome;
+
+/// Below this the model meant to say something other than a digit.
+const LEAST_DIGIT_PROBABILITY: f64 = 0.005;
+/// Keeps a digit that the model all but never says from being divided into the likeliest.
+const SMOOTHING: f64 = 0.01;
+
+/// Contextual calibration (Zhao et al. 2021): what the model answers to a text without content is
+/// its habit, and is divided out.
+#[derive(Default)]
+pub(crate) struct Calibration(Vec<f16>);
+
+impl Calibration {
+    pub const EMPTY_TEXT: &str = "N/A";
+
+    pub fn new(of_empty_text: Outcome) -> Result<Self> {
+        let mut read = of_empty_text.map_err(|reason| {
+            Error::Engine(format!(
+                "cannot calibrate the answers: {reason}; set `calibrate = false`"
+            ))
+        })?;
+        Ok(Self(read.readings.remove(0).values))
+    }
+
+    pub fn is_read(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn habit(&self, agent: usize) -> &[f16] {
+        &self.0[10 * agent..][..10]
+    }
+}
+
+/// score = Σ w(d)·d / (9·Σ w(d)) over the digits d. w is p, or with a habit h, p / (h / Σh + smoothing).
+pub(crate) fn expected_score(digits: &[f16], habit: Option<&[f16]>) -> Option<f64> {
+    let sum = |all: &[f16]| all.iter().map(|p| p.to_f64()).sum::<f64>();
+    let usual = |digit: usize| {
+        habit.map_or(1.0, |habit| habit[digit].to_f64() / (sum(habit) + 1e-9) + SMOOTHING)
+    };
+    let weights = digits.iter().enumerate().map(|(digit, p)| p.to_f64() / usual(digit));
+    let total: f64 = weights.clone().sum();
+    let weighted: f64 = weights.enumerate().map(|(digit, weight)| digit as f64 * weight).sum();
+    (sum(digits) >= LEAST_DIGIT_PROBABILITY).then(|| weighted / (9.0 * total))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn digits(zero: f32, nine: f32) -> [f16; 10] {
+        [zero, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, nine].map(f16::from_f32)
+    }
+
+    #[test]
+    fn the_expected_score_ignores_what_is_no_digit() {
+        assert_eq!(expected_score(&digits(0.125, 0.375), None), Some(0.75));
+    }
+
+    #[test]
+    fn a_model_that_gives_no_digit_gives_no_score() {
+        assert_eq!(expected_score(&[f16::from_f32(1e-4); 10], None), None);
+    }
+
+    #[test]
+    fn an_answer_that_is_only_habit_lands_in_the_middle() {
+        let habit = digits(0.125, 0.875);
+        assert!((expected_score(&habit, Some(&habit)).unwrap() - 0.5).abs() < 0.02);
+        assert!(expected_score(&digits(0.25, 0.75), Some(&habit)).unwrap() < 0.35);
+    }
+}

@@ -1,0 +1,118 @@
+//! `newsjury submit`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use newsjury_agents::articles::Article;
+
+use crate::Outcome;
+use crate::checker::{Checker, needed_column};
+use crate::input::{Input, InputArgs};
+use crate::output::{text_cell, write_output};
+use crate::scorer::{Plan, ScorerArgs};
+use crate::terminal::printable;
+
+const SUBTASK_COLUMN: &str = "subtaskID";
+/// The panels of subtasks 1 and 2.
+const PANELS: [&str; 2] = ["authorship", "topic"];
+
+/// Answer a test table of authorship and topic rows, as subtaskID,datapointID,answer
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  newsjury submit test.csv -o output.csv
+  newsjury submit test.csv --authorship run -o output.csv")]
+pub(super) struct Args {
+    /// The answers; - is stdout
+    #[arg(short, long, value_name = "FILE", default_value = "output.csv")]
+    output: PathBuf,
+    /// Your own ensemble for subtask 1, from `ensemble train` [default: the shipped one]
+    #[arg(long, value_name = "DIR")]
+    authorship: Option<PathBuf>,
+    /// Your own ensemble for subtask 2 [default: the shipped one]
+    #[arg(long, value_name = "DIR")]
+    topic: Option<PathBuf>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let plans = [plan(PANELS[0], args.authorship)?, plan(PANELS[1], args.topic)?];
+    ensure!(plans[0].labels().len() == 2, "--authorship takes an ensemble with two labels");
+    let input = args.input.open(&[], &[SUBTASK_COLUMN.to_owned()])?;
+    let mut rows = Vec::new();
+    for article in input.articles() {
+        let article = article?;
+        rows.push((subtask(&article)?, article));
+    }
+    let mut inputs = args.input.paths();
+    inputs.extend(plans.iter().flat_map(Plan::paths));
+    let failures = write_output(&args.output, &inputs, |file| {
+        let mut answers = Vec::new();
+        for (subtask, plan) in plans.into_iter().enumerate() {
+            let own = rows.iter().filter(|(other, _)| *other == subtask);
+            let own = own.map(|(_, article)| article.clone()).collect();
+            answers.push(answer(subtask, plan, own)?.into_iter());
+        }
+        let (mut table, mut failures) = (csv::Writer::from_writer(file), 0);
+        table.write_record([SUBTASK_COLUMN, "datapointID", "answer"])?;
+        for (subtask, article) in &rows {
+            let answer = answers[*subtask].next().flatten();
+            failures += usize::from(answer.is_none());
+            let number = (subtask + 1).to_string();
+            table.write_record([&number, &*text_cell(&article.id), &answer.unwrap_or_default()])?;
+        }
+        table.flush()?;
+        Ok(failures)
+    })?;
+    tracing::info!("Answered {} of {} rows.", rows.len() - failures, rows.len());
+    Ok(Outcome::with_failures(failures))
+}
+
+fn plan(panel: &str, ensemble: Option<PathBuf>) -> Result<Plan> {
+    let mut args = ScorerArgs::default();
+    args.model.panel = ensemble.is_none().then(|| panel.to_owned());
+    args.ensemble = ensemble;
+    let plan = args.plan().with_context(|| format!("cannot use --{panel}"))?;
+    ensure!(needed_column(&plan).is_none(), "--{panel} takes no ensemble trained with --per");
+    Ok(plan)
+}
+
+/// From 0. A spreadsheet may have made 1 into 1.0.
+fn subtask(article: &Article) -> Result<usize> {
+    let cell = article.kept.first().map_or("", |cell| cell.trim());
+    match cell.replace(',', ".").parse::<f64>() {
+        Ok(1.0) => Ok(0),
+        Ok(2.0) => Ok(1),
+        _ => bail!(
+            "id {} has the {SUBTASK_COLUMN} {cell:?}; it must be 1 (authorship) or 2 (topic)",
+            printable(&article.id)
+        ),
+    }
+}
+
+/// One for each article: `None` where it could not be scored.
+fn answer(subtask: usize, plan: Plan, articles: Vec<Article>) -> Result<Vec<Option<String>>> {
+    if articles.is_empty() {
+        return Ok(Vec::new());
+    }
+    let positive = plan.labels()[1].clone();
+    let (mut answers, mut doubtful) = (Vec::new(), 0);
+    Checker::new(plan)?.check_all(&Input::Held(articles), false, |article, finding| {
+        if let Some(error) = &finding.error {
+            tracing::warn!("id {} has no answer: {error}", printable(&article.id));
+        }
+        doubtful += usize::from(finding.verdict.is_some() && !finding.review_reasons.is_empty());
+        answers.push(finding.verdict.map(|label| match subtask {
+            0 => u8::from(label == positive).to_string(),
+            _ => label.to_uppercase(),
+        }));
+        Ok(())
+    })?;
+    if doubtful > 0 {
+        let panel = PANELS[subtask];
+        tracing::warn!(
+            "{doubtful} {panel} answers need review; `newsjury check --panel {panel}` says why"
+        );
+    }
+    Ok(answers)
+}
