@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from corpora import read_isot, read_table
-from measure_transfer import accuracy, auc, calibration_error
+from measure_transfer import accuracy, auc
 from product import run, show, verdicts
 
 DATELINE = r"^.{0,100}?\(Reuters\) *- *"
@@ -65,16 +65,7 @@ def shortcuts(data: Path, work: Path, most_rows: int) -> None:
 
 def filipino(data: Path, work: Path) -> None:
     path, scores = data / "filipino" / "articles.csv", work / "filipino-cues.csv"
-    table = read_table(path).rename(columns={"article": "text"}).assign(title="")
-    table["label"] = table["label"].map({"0": "real", "1": "fake"})
     run("agents", "extract", path, "--readout", "cues", "-o", scores)
-    judged = verdicts(table, work / "filipino.csv", "--model", "multilingual")
-    model = {
-        "method": "multilingual",
-        "AUC": auc(judged, judged["probability"]),
-        "accuracy": accuracy(judged),
-        "ECE": calibration_error(judged),
-    }
     # The word lists were revised with the labels of the other half in view.
     unseen = work / "filipino-cues-unseen.csv"
     read_table(scores).iloc[1::2].to_csv(unseen, index=False)
@@ -82,4 +73,4 @@ def filipino(data: Path, work: Path) -> None:
         {"method": "cues", "AUC": label_free_auc(scores, "cues")},
         {"method": "cues, every second row", "AUC": label_free_auc(unseen, "cues")},
     ]
-    show(f"Filipino, {len(judged)} rows", [model, *cues])
+    show("Filipino", cues)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from corpora import NEWS, fitting_corpora, write_tables
+from corpora import NEWS, write_tables
 from product import AGENTS, show, verdicts
-from retrain import train
+from retrain import corpora_for, train
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -25,9 +25,9 @@ def accuracy(judged: pd.DataFrame) -> float:
     return float((judged["verdict"] == judged["label"]).mean())
 
 
-def calibration_error(judged: pd.DataFrame) -> float:
-    """Over ten equal bins of probability: the mean gap between probability and share of fakes."""
-    gaps = judged["probability"] - (judged["label"] == "fake")
+def calibration_error(judged: pd.DataFrame, positive: str = "fake") -> float:
+    """Over ten equal bins of probability: the mean gap between probability and positives."""
+    gaps = judged["probability"] - (judged["label"] == positive)
     bins = (judged["probability"] * 10).astype(int).clip(upper=9)
     return float(gaps.groupby(bins).sum().abs().sum() / len(judged))
 
@@ -54,8 +54,8 @@ def pooled(name: str, judged: pd.DataFrame) -> dict[str, Any]:
 
 
 def transfer(data: Path, work: Path, model: str) -> None:
-    corpora = fitting_corpora(data)
-    paths = write_tables(corpora, work / "corpora")
+    corpora = corpora_for(data, model)
+    paths = write_tables(corpora, work / model / "corpora")
     rows: list[dict[str, Any]] = []
     judged = {}
     for name in NEWS:

@@ -1,0 +1,81 @@
+#!/usr/bin/env python3
+"""Rebuilds what ships in data/fitted for every panel but `news`. Build again afterwards.
+
+Example: cargo build --release && python scripts/retrain_tasks.py DATA
+"""
+
+import tomllib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import tasks
+from corpora import write_tables
+from product import ROOT, arguments, run
+from retrain import ALIGNED, LABSE_LANGUAGES, ship, train_ensemble
+
+Tables = dict[str, pd.DataFrame]
+
+
+@dataclass
+class Recipe:
+    """What no flag sets comes from the panel's [fit] table."""
+
+    tables: Callable[[Path], Tables]
+    fit_flags: Sequence[str] = ()
+    train_flags: Sequence[str] = ()
+
+
+def checkworthy(data: Path) -> Tables:
+    return {language: split.fitting for language, split in tasks.checkworthy(data).items()}
+
+
+def topic_examples(_: Path) -> Tables:
+    panel = tomllib.loads((ROOT / "data" / "panels" / "topic.toml").read_text())
+    rows = [{"label": agent["name"], "text": agent["high"]} for agent in panel["agents"]]
+    return {"examples": tasks.tidy(pd.DataFrame(rows + panel["examples"]), "examples")}
+
+
+RECIPES = {
+    # The English labels ask for a claim, and the Dutch for a harmful one. One line suits neither.
+    "checkworthy-labse": Recipe(checkworthy, ["--separate-files"], ["--balance", "source"]),
+    "checkworthy-multilingual": Recipe(
+        checkworthy, ["--separate-files", "--layers", "10"], ["--balance", "source"]
+    ),
+    "authorship-smollm2-135m": Recipe(
+        lambda data: {"texts": tasks.authorship(data).fitting}, ["--group", "opening"]
+    ),
+    "topic-multilingual": Recipe(topic_examples),
+    "satire-smollm2-360m": Recipe(lambda data: {"english": tasks.satire(data).fitting}),
+    "satire-labse": Recipe(
+        lambda data: {"english": tasks.satire(data).fitting, "own": tasks.own("satire")},
+        ["--layers", "8+12"],
+    ),
+}
+LANGUAGES = {"multilingual": ALIGNED, "labse": LABSE_LANGUAGES}
+
+
+def train(name: str, tables: Tables, folder: Path) -> None:
+    """Fits probes, and an ensemble on their out-of-fold scores."""
+    panel, _, model = name.partition("-")
+    recipe, paths = RECIPES[name], write_tables(tables, folder / "rows").values()
+    probes, scores = folder / "fitted-probes.json", folder / "out-of-fold.csv"
+    flags = ["--model", model, "--languages", LANGUAGES.get(model, "en"), *recipe.fit_flags]
+    run("agents", "fit", *paths, "--panel", panel, *flags, "-o", probes)
+    run("agents", "extract", *paths, "--panel", panel, "--probes", probes, "-o", scores)
+    train_ensemble(scores, folder, recipe.train_flags)
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--only", choices=RECIPES, nargs="+", help="by default all")
+    options = parser.parse_args()
+    for name in options.only or RECIPES:
+        train(name, RECIPES[name].tables(options.data), options.work / name)
+        ship(options.work / name, name)
+        print(name, flush=True)
+
+
+if __name__ == "__main__":
+    main()

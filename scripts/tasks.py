@@ -1,0 +1,96 @@
+"""The rows that the panels other than `news` are fitted on, and those held out to measure them.
+
+Settings were chosen on fitting rows, so no held-out row has had a say.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from corpora import COLUMNS, read_news, read_table, without_repeats
+from product import ROOT
+
+# Of 22,501. More takes longer to read, and gains little.
+ENGLISH_SENTENCES = 4000
+HELD_OUT_SHARE = 0.25
+# The rows of a pair, and of one article across generators, share this many opening words.
+OPENING_WORDS = 12
+
+
+@dataclass
+class Split:
+    fitting: pd.DataFrame
+    held_out: pd.DataFrame
+
+
+def tidy(table: pd.DataFrame, corpus: str) -> pd.DataFrame:
+    ids = [f"{corpus}-{row + 1}" for row in range(len(table))]
+    title = table["title"] if "title" in table else ""
+    table = table.assign(id=ids, title=title, label=table["label"].str.lower(), corpus=corpus)
+    return table[[*COLUMNS, "corpus"]]
+
+
+def shuffled(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sample(frac=1, random_state=0)
+
+
+def halves(table: pd.DataFrame) -> Split:
+    table, middle = shuffled(table), len(table) // 2
+    return Split(table.iloc[:middle], table.iloc[middle:])
+
+
+def last_quarter_held_out(table: pd.DataFrame) -> Split:
+    """Of each corpus, in a shuffled order. Rows that open alike stay together."""
+    table = shuffled(table)
+    words = table["text"].str.lower().str.findall(r"\w+").str[:OPENING_WORDS]
+    table = table.assign(opening=words.str.join(" "))
+    firsts = table.drop_duplicates("opening")
+    place = firsts.groupby("corpus").cumcount() / firsts.groupby("corpus")["id"].transform("size")
+    is_held_out = table["opening"].isin(firsts["opening"][place >= 1 - HELD_OUT_SHARE])
+    return Split(table[~is_held_out], table[is_held_out])
+
+
+def checkthat(data: Path, name: str) -> pd.DataFrame:
+    path = data / "checkworthy" / f"CT24_checkworthy_{name}.tsv"
+    table = pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
+    names = {"Text": "text", "tweet_text": "text", "class_label": "label"}
+    return tidy(table.rename(columns=names), name.partition("_")[0])
+
+
+def checkworthy(data: Path) -> dict[str, Split]:
+    english = shuffled(checkthat(data, "english_train")).groupby("label")
+    return {
+        "english": Split(english.head(ENGLISH_SENTENCES // 2), checkthat(data, "english_dev-test")),
+        "dutch": Split(checkthat(data, "dutch_train"), checkthat(data, "dutch_dev")),
+    }
+
+
+def authorship(data: Path) -> Split:
+    tables = [tidy(read_table(data / "authorship" / f"{n}.csv"), n) for n in ["xsum", "detectrl"]]
+    table = pd.concat(tables, ignore_index=True)
+    split = last_quarter_held_out(table.assign(label=table["label"].replace({"llm": "ai"})))
+    return Split(split.fitting.drop_duplicates("text"), split.held_out.drop_duplicates("text"))
+
+
+def topic(data: Path) -> Split:
+    return halves(tidy(read_table(data / "topic" / "headlines.csv"), "headlines"))
+
+
+def filipino(data: Path) -> Split:
+    table = read_table(data / "filipino" / "articles.csv").rename(columns={"article": "text"})
+    table["label"] = table["label"].map({"0": "real", "1": "fake"})
+    split = halves(tidy(table, "filipino"))
+    distinct = without_repeats(pd.concat([split.fitting, split.held_out]))
+    return Split(split.fitting, split.held_out[split.held_out.index.isin(distinct.index)])
+
+
+def satire(data: Path) -> Split:
+    tables = [tidy(read_news(data, name), name) for name in ["fake_or_satire", "horne"]]
+    table = pd.concat(tables, ignore_index=True)
+    is_usable = (table["label"] != "real") & (table["text"].str.strip() != "")
+    return last_quarter_held_out(without_repeats(table[is_usable]))
+
+
+def own(name: str) -> pd.DataFrame:
+    """Our own model-written texts."""
+    return tidy(read_table(ROOT / "data" / "own" / f"{name}.jsonl"), name)
