@@ -4,6 +4,7 @@
 pub mod agents;
 mod checker;
 mod checkthat;
+mod claims;
 pub mod ensemble;
 mod input;
 pub mod newsjury;
@@ -12,6 +13,7 @@ mod progress;
 mod scorer;
 mod shard;
 mod shipped;
+mod span;
 mod terminal;
 mod word_lists;
 

@@ -18,12 +18,31 @@ macro_rules! shelf {
 /// Each name is a panel's, a hyphen, and a model's.
 macro_rules! fitted {
     ($file:literal) => {
-        shelf!("fitted", $file, ["news-smollm2-360m", "news-multilingual"])
+        shelf!(
+            "fitted",
+            $file,
+            [
+                "news-smollm2-360m",
+                "news-multilingual",
+                "checkworthy-labse",
+                "checkworthy-multilingual",
+                "topic-multilingual",
+                "authorship-smollm2-135m",
+                "satire-smollm2-360m",
+                "satire-multilingual",
+                "strength-smollm2-360m",
+                "fallacy-multilingual",
+                "argument-smollm2-360m"
+            ]
+        )
     };
 }
 
-pub(crate) const PANELS: Shelf =
-    shelf!("panels", ".toml", ["news", "checkworthy", "authorship", "topic", "satire"]);
+pub(crate) const PANELS: Shelf = shelf!(
+    "panels",
+    ".toml",
+    ["news", "checkworthy", "authorship", "topic", "satire", "strength", "fallacy", "argument"]
+);
 /// By the name of their panel.
 pub(crate) const CONTRAST_SETS: Shelf = shelf!("contrast", "-fit.jsonl", ["news", "checkworthy"]);
 pub(crate) const PROBES: Shelf = fitted!("/probes.json");
@@ -31,7 +50,7 @@ const ENSEMBLES: Shelf = fitted!("/ensemble.json");
 
 /// The model that `newsjury check` uses in every build, since it has probes and an ensemble.
 pub(crate) const CHECK_MODEL: &str = "smollm2-360m";
-pub(crate) const MANY_LANGUAGES_MODEL: &str = "labse";
+pub(crate) const MANY_LANGUAGES_MODEL: &str = "multilingual";
 /// The presets that cannot answer or write.
 pub(crate) const ENCODERS: [&str; 2] = ["multilingual", "labse"];
 

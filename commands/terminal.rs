@@ -49,6 +49,16 @@ pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// The start of users' text, to fit one line.
+pub(crate) fn one_line(text: &str) -> String {
+    const LINE_CHARACTERS: usize = 110;
+    let words = text.split_whitespace().take(LINE_CHARACTERS).collect::<Vec<_>>().join(" ");
+    match words.char_indices().nth(LINE_CHARACTERS) {
+        Some((end, _)) => format!("{}…", printable(&words[..end])),
+        None => printable(&words),
+    }
+}
+
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.chain().any(|cause| {
         let from_csv = cause.downcast_ref::<csv::Error>().and_then(|error| match error.kind() {

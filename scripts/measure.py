@@ -17,7 +17,7 @@ from retrain import MODELS
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--model", choices=MODELS, action="append", help="by default all")
+    parser.add_argument("--model", choices=MODELS, action="append", help="by default both")
     parser.add_argument(
         "--rows", type=int, default=1000, help="of isot-head, to strip and read again"
     )

@@ -111,12 +111,14 @@ def authorship(data: Path, work: Path) -> None:
 
 def topic(data: Path, work: Path) -> None:
     split, flags = tasks.topic(data), ["--panel", "topic", "--model", "multilingual"]
+    english = [*flags[:3], "sentence-transformers/all-MiniLM-L12-v2", "--layers", "10+12+13"]
     rows = [
         figures("shipped", verdicts(split.held_out, work / "rows.csv", *flags)),
         word_counts(
             tasks.Split(topic_examples(data)["examples"], split.held_out), None, ", examples"
         ),
         figures("labelled", with_own_labels(split, work / "topic-labelled", flags)),
+        figures("labelled, English model", with_own_labels(split, work / "topic-english", english)),
         word_counts(split),
     ]
     show("topic", rows)
@@ -125,10 +127,16 @@ def topic(data: Path, work: Path) -> None:
 def satire(data: Path, work: Path) -> None:
     split = tasks.satire(data)
     rows = [word_counts(split, "satire")]
-    for model in ["smollm2-360m", "labse"]:
+    for model in ["smollm2-360m", "multilingual"]:
         judged = verdicts(split.held_out, work / "rows.csv", "--panel", "satire", "--model", model)
         rows.append(figures(model, judged, "satire"))
     show("satire against fake", rows)
+
+
+def reasoning(data: Path, work: Path) -> None:
+    for panel, split in [("strength", tasks.strength(data)), ("fallacy", tasks.fallacy(data))]:
+        judged = verdicts(split.held_out, work / "rows.csv", "--panel", panel)
+        show(panel, [figures("shipped", judged), word_counts(split)])
 
 
 def triaged(table: pd.DataFrame, work: Path, *flags: object) -> pd.DataFrame:
@@ -150,9 +158,8 @@ def filipino(data: Path, work: Path) -> None:
         probability = np.where(verdict == "fake", confidence, 1 - confidence)
         judged = unseen.assign(verdict=verdict, probability=probability)
         rows.append(figures(" ".join(["triage", *flags]), judged, "fake"))
-    for model in ["labse", "multilingual"]:
-        judged = verdicts(unseen, work / "rows.csv", "--model", model)
-        rows.append(figures(f"check --model {model}", judged, "fake"))
+    judged = verdicts(unseen, work / "rows.csv", "--model", "multilingual")
+    rows.append(figures("check --model multilingual", judged, "fake"))
     flags = ["--panel", "news", "--model", "labse", "--layers", "8+10+12", "--max-tokens", "160"]
     flags += ["--contrast-weight", "0", "--ridge", "1"]
     for features in ["agents", "both"]:
@@ -173,7 +180,8 @@ def six_types(_: Path, work: Path) -> None:
 
 
 PARTS: dict[str, Callable[[Path, Path], None]] = {
-    part.__name__: part for part in [checkworthy, authorship, topic, satire, filipino, six_types]
+    part.__name__: part
+    for part in [checkworthy, authorship, topic, satire, reasoning, filipino, six_types]
 }
 
 

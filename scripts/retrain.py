@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 from corpora import COLUMNS, fitting_corpora, write_tables
 from product import ROOT, arguments, run
-from tasks import own, shuffled
+from tasks import own
 
 # `agents fit` starts from the first value of each, and chooses by leaving one corpus out.
 CANDIDATES = {
@@ -27,13 +27,7 @@ ALIGNED = (
     "ar,bg,ca,cs,da,de,el,en,es,et,fa,fi,fr,gl,gu,he,hi,hr,hu,hy,id,it,ja,ka,ko,ku,lt,lv,mk,mn,"
     "mr,ms,my,nb,nl,pl,pt,ro,ru,sk,sl,sq,sr,sv,th,tr,uk,ur,vi,zh"
 )
-# Those of LaBSE, with our codes for Tagalog and Norwegian.
-LABSE_LANGUAGES = (
-    "af,am,ar,as,az,be,bg,bn,bo,bs,ca,ceb,co,cs,cy,da,de,el,en,eo,es,et,eu,fa,fi,fil,fr,fy,ga,"
-    "gd,gl,gu,ha,haw,he,hi,hmn,hr,ht,hu,hy,id,ig,is,it,ja,jv,ka,kk,km,kn,ko,ku,ky,la,lb,lo,lt,"
-    "lv,mg,mi,mk,ml,mn,mr,ms,mt,my,nb,ne,nl,ny,or,pa,pl,pt,ro,ru,rw,si,sk,sl,sm,sn,so,sq,sr,st,"
-    "su,sv,sw,ta,te,tg,th,tk,tr,tt,ug,uk,ur,uz,vi,wo,xh,yi,yo,zh,zu"
-)
+FITTED = f"{ALIGNED},fil,ceb"
 MODELS = {
     # No deeper layer and no longer text would keep the speed that docs/speed.md reports.
     "smollm2-360m": {
@@ -43,22 +37,16 @@ MODELS = {
     },
     # English corpora would choose layer 6, but only the upper layers are alike across languages.
     # Those languages take more tokens to a word, which English cannot tell either.
-    "multilingual": {"--layers": "10,12,10+12", "--max-tokens": "224", "--languages": ALIGNED},
-    # The layer was chosen on 300 Filipino articles, which no figure includes.
-    "labse": {"--layers": "12", "--max-tokens": "160", "--languages": LABSE_LANGUAGES},
+    "multilingual": {"--layers": "10,12,10+12", "--max-tokens": "224", "--languages": FITTED},
 }
 # Of this many splits, the one with the median threshold is kept.
 SPLITS = 9
-# Of each English corpus, for LaBSE, which is slow to read and is meant for other languages.
-LABSE_ROWS = 150
 
 
 def corpora_for(data: Path, model: str) -> dict[str, pd.DataFrame]:
-    """English corpora alone teach an encoder nothing about Philippine news, or the opposite."""
+    """On English corpora alone, the multilingual model is below chance on Filipino."""
     corpora = fitting_corpora(data)
-    if model == "labse":
-        corpora = {name: shuffled(table).head(LABSE_ROWS) for name, table in corpora.items()}
-    if model != "smollm2-360m":
+    if model == "multilingual":
         corpora["philippines"] = own("news-philippines")[COLUMNS]
     return corpora
 
@@ -99,7 +87,7 @@ def ship(folder: Path, name: str) -> None:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--model", choices=MODELS, action="append", help="by default all")
+    parser.add_argument("--model", choices=MODELS, action="append", help="by default both")
     options = parser.parse_args()
     for model in options.model or MODELS:
         corpora = write_tables(corpora_for(options.data, model), options.work / model / "corpora")

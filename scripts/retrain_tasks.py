@@ -13,9 +13,16 @@ import pandas as pd
 import tasks
 from corpora import write_tables
 from product import ROOT, arguments, run
-from retrain import ALIGNED, LABSE_LANGUAGES, ship, train_ensemble
+from retrain import ALIGNED, FITTED, ship, train_ensemble
 
 Tables = dict[str, pd.DataFrame]
+# Those of LaBSE, with our codes for Tagalog and Norwegian.
+LABSE_LANGUAGES = (
+    "af,am,ar,as,az,be,bg,bn,bo,bs,ca,ceb,co,cs,cy,da,de,el,en,eo,es,et,eu,fa,fi,fil,fr,fy,ga,"
+    "gd,gl,gu,ha,haw,he,hi,hmn,hr,ht,hu,hy,id,ig,is,it,ja,jv,ka,kk,km,kn,ko,ku,ky,la,lb,lo,lt,"
+    "lv,mg,mi,mk,ml,mn,mr,ms,mt,my,nb,ne,nl,ny,or,pa,pl,pt,ro,ru,rw,si,sk,sl,sm,sn,so,sq,sr,st,"
+    "su,sv,sw,ta,te,tg,th,tk,tr,tt,ug,uk,ur,uz,vi,wo,xh,yi,yo,zh,zu"
+)
 
 
 @dataclass
@@ -39,8 +46,8 @@ def topic_examples(_: Path) -> Tables:
 
 RECIPES = {
     # The English labels ask for a claim, and the Dutch for a harmful one. One line suits neither.
-    "checkworthy-labse": Recipe(checkworthy, ["--separate-files"], ["--balance", "source"]),
-    "checkworthy-multilingual": Recipe(
+    "checkworthy-multilingual": Recipe(checkworthy, ["--separate-files"], ["--balance", "source"]),
+    "checkworthy-labse": Recipe(
         checkworthy, ["--separate-files", "--layers", "10"], ["--balance", "source"]
     ),
     "authorship-smollm2-135m": Recipe(
@@ -48,9 +55,18 @@ RECIPES = {
     ),
     "topic-multilingual": Recipe(topic_examples),
     "satire-smollm2-360m": Recipe(lambda data: {"english": tasks.satire(data).fitting}),
-    "satire-labse": Recipe(
+    "satire-multilingual": Recipe(
         lambda data: {"english": tasks.satire(data).fitting, "own": tasks.own("satire")},
-        ["--layers", "8+12"],
+        ["--layers", "6+10", "--languages", FITTED],
+    ),
+    "strength-smollm2-360m": Recipe(
+        lambda data: {"press": tasks.strength(data).fitting}, ["--group", "release"]
+    ),
+    "argument-smollm2-360m": Recipe(
+        lambda data: {"articles": tasks.arguments(data)}, ["--group", "story"]
+    ),
+    "fallacy-multilingual": Recipe(
+        lambda data: {"logic": tasks.fallacy(data).fitting}, ["--languages", "en"]
     ),
 }
 LANGUAGES = {"multilingual": ALIGNED, "labse": LABSE_LANGUAGES}
@@ -61,7 +77,9 @@ def train(name: str, tables: Tables, folder: Path) -> None:
     panel, _, model = name.partition("-")
     recipe, paths = RECIPES[name], write_tables(tables, folder / "rows").values()
     probes, scores = folder / "fitted-probes.json", folder / "out-of-fold.csv"
-    flags = ["--model", model, "--languages", LANGUAGES.get(model, "en"), *recipe.fit_flags]
+    flags = ["--model", model, *recipe.fit_flags]
+    if "--languages" not in flags:
+        flags += ["--languages", LANGUAGES.get(model, "en")]
     run("agents", "fit", *paths, "--panel", panel, *flags, "-o", probes)
     run("agents", "extract", *paths, "--panel", panel, "--probes", probes, "-o", scores)
     train_ensemble(scores, folder, recipe.train_flags)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from corpora import COLUMNS, read_news, read_table, without_repeats
+from corpora import COLUMNS, fitting_corpora, read_news, read_table, without_repeats
 from product import ROOT
 
 # Of 22,501. More takes longer to read, and gains little.
 ENGLISH_SENTENCES = 4000
 HELD_OUT_SHARE = 0.25
+WIRE_REPORTS = 40
 # The rows of a pair, and of one article across generators, share this many opening words.
 OPENING_WORDS = 12
 
@@ -89,6 +90,40 @@ def satire(data: Path) -> Split:
     table = pd.concat(tables, ignore_index=True)
     is_usable = (table["label"] != "real") & (table["text"].str.strip() != "")
     return last_quarter_held_out(without_repeats(table[is_usable]))
+
+
+def strength(data: Path) -> Split:
+    """Press releases. Sentences of one release stay together."""
+    table = read_table(data / "reasoning" / "causal_press.csv").rename(columns={"sentence": "text"})
+    names = {"0": "no_claim", "1": "correlation", "2": "conditional_cause", "3": "cause"}
+    releases = table["sentId"].str.rsplit("-", n=2).str[0]
+    table = tidy(table.assign(label=table["label"].map(names)), "press").assign(release=releases)
+    held_out = releases.drop_duplicates().sample(frac=HELD_OUT_SHARE, random_state=0)
+    is_held_out = table["release"].isin(held_out)
+    return Split(table[~is_held_out], table[is_held_out])
+
+
+def fallacy(data: Path) -> Split:
+    def part(name: str) -> pd.DataFrame:
+        table = read_table(data / "reasoning" / f"fallacy_{name}.csv")
+        return tidy(table.assign(label=table["label"].str.replace(" ", "_")), name)
+
+    fitting, held_out = pd.concat([part("train"), part("dev")]), part("test")
+    return Split(fitting[~fitting["text"].isin(held_out["text"])], held_out)
+
+
+def arguments(data: Path) -> pd.DataFrame:
+    """Our own articles, and some wire reports so that plain news is known too."""
+    triples = read_table(ROOT / "data" / "own" / "arguments.jsonl")
+    single = read_table(ROOT / "data" / "claims" / "development.jsonl")
+    wire = fitting_corpora(data)["isot"].query("label == 'real'").head(WIRE_REPORTS)
+    parts = [
+        triples,
+        single.assign(label=single["expected"], story=single["id"]),
+        wire.assign(label="sound", story=wire["id"]),
+    ]
+    table = pd.concat(parts, ignore_index=True)
+    return tidy(table, "arguments").assign(story=table["story"])
 
 
 def own(name: str) -> pd.DataFrame:

@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::review::{self, Reason};
 use crate::scorer::Scored;
+use crate::span::Span;
 
 const SENTENCES_SHOWN: usize = 3;
 
@@ -39,7 +40,7 @@ pub(crate) struct Finding {
     pub probability: Option<f64>,
     confidence: Option<f64>,
     #[serde(skip_serializing_if = "Keyed::is_empty")]
-    probabilities: Keyed<f64>,
+    pub probabilities: Keyed<f64>,
     pub threshold: Option<f64>,
     pub calibrated: bool,
     needs_review: bool,
@@ -63,10 +64,8 @@ pub(crate) struct Finding {
 
 #[derive(Serialize)]
 pub(crate) struct Quote {
-    field: &'static str,
-    start: usize,
-    end: usize,
-    pub text: String,
+    #[serde(flatten)]
+    pub span: Span,
     pub effect: f64,
 }
 
@@ -172,22 +171,9 @@ fn rounded(value: f64) -> f64 {
 }
 
 fn quotes<'a>(article: &Article, sentences: impl Iterator<Item = &'a Evidence>) -> Vec<Quote> {
-    let quote = |sentence: &Evidence| {
-        let (field, whole) =
-            if sentence.is_headline { ("title", &article.title) } else { ("text", &article.text) };
-        let (start, end) = (sentence.characters.start, sentence.characters.end);
-        let text = whole.chars().take(end).skip(start).collect();
-        let (field, shift) = match article.file_offsets {
-            Some([title, text]) => ("file", if sentence.is_headline { title } else { text }),
-            None => (field, 0),
-        };
-        Quote {
-            field,
-            start: start + shift,
-            end: end + shift,
-            text,
-            effect: rounded(sentence.effect),
-        }
+    let quote = |sentence: &Evidence| Quote {
+        span: Span::new(article, sentence.is_headline, sentence.characters.clone()),
+        effect: rounded(sentence.effect),
     };
     sentences.take(SENTENCES_SHOWN).map(quote).collect()
 }

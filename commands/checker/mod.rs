@@ -13,7 +13,7 @@ use self::finding::Judge;
 use crate::input::Input;
 use crate::progress::Progress;
 use crate::scorer::sources::split_identity;
-use crate::scorer::{Plan, REMOTE, Scorer};
+use crate::scorer::{ModelArgs, Plan, REMOTE, Scorer, ScorerArgs};
 use crate::shipped;
 
 pub(crate) struct Checker {
@@ -42,6 +42,14 @@ impl Checker {
         }
         let (panel, languages) = (scorer.panel.clone(), scorer.languages.clone());
         Ok(Self { scorer, judge: Judge { ensemble, panel, agents, languages } })
+    }
+
+    /// A built-in panel on a model that it ships for. Of `flags`, only the threads count.
+    pub(crate) fn shipped(panel: &str, model: &str, flags: &ModelArgs) -> Result<Self> {
+        let mut args = ScorerArgs::default();
+        args.model = flags.clone();
+        (args.model.panel, args.model.model) = (Some(panel.into()), Some(model.into()));
+        Self::new(args.plan()?)
     }
 
     pub(crate) fn has_ensemble(&self) -> bool {

@@ -66,11 +66,8 @@ pub(super) fn limits(
     let is_covered = languages.is_empty() || languages.contains(&cues.language);
     if !(is_covered || (is_unknown && cues.words < WORDS_TO_TELL_LANGUAGE)) {
         let language = if is_unknown { "unknown" } else { &cues.language };
-        let advice = match (panel.name(), languages == ["en"]) {
-            ("news", true) => "; try --model multilingual or labse",
-            ("satire", true) => "; try --model labse",
-            _ => "",
-        };
+        let is_served = languages == ["en"] && ["news", "satire"].contains(&panel.name());
+        let advice = if is_served { "; try --model multilingual" } else { "" };
         let message =
             format!("the text's language ({language}) is not one that this model covers{advice}");
         reasons.push(Reason { code: "language", message });

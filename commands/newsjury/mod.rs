@@ -2,6 +2,7 @@
 
 mod audit;
 mod check;
+mod claims;
 mod submit;
 mod triage;
 
@@ -14,6 +15,7 @@ use crate::Outcome;
 #[command(name = "newsjury", version, after_help = "Example:\n  newsjury check article.txt")]
 enum Command {
     Check(Box<check::Args>),
+    Claims(Box<claims::Args>),
     Triage(Box<triage::Args>),
     Submit(Box<submit::Args>),
     Audit(Box<audit::Args>),
@@ -22,6 +24,7 @@ enum Command {
 pub fn main() -> anyhow::Result<Outcome> {
     match Command::parse() {
         Command::Check(args) => check::run(*args),
+        Command::Claims(args) => claims::run(*args),
         Command::Triage(args) => triage::run(*args),
         Command::Submit(args) => submit::run(*args),
         Command::Audit(args) => audit::run(*args),

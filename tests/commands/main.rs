@@ -2,6 +2,7 @@
 
 mod audit;
 mod check;
+mod claims;
 mod conversion;
 mod devices;
 mod ensemble;

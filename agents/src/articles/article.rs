@@ -34,6 +34,17 @@ impl Article {
         format!("{:016x}", text_digest(self.text_or_title()))
     }
 
+    /// The sentences of the text, as ranges of its Unicode characters.
+    pub fn sentences(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        let (mut bytes, mut characters) = (0, 0);
+        let mut advance = move |to: usize| {
+            characters += self.text[std::mem::replace(&mut bytes, to)..to].chars().count();
+            characters
+        };
+        let ranges = crate::passage::prose_sentences(&self.text).into_iter();
+        ranges.map(move |range| advance(range.start)..advance(range.end))
+    }
+
     pub(crate) fn text_or_title(&self) -> &str {
         if self.text.trim().is_empty() { &self.title } else { &self.text }
     }

@@ -130,6 +130,21 @@ fn drop_repeated_headline(body: &mut Traced, headline: &str) {
     }
 }
 
+/// Of a text as it was given. A blank line ends a sentence, and a line that was only wrapped does not.
+pub(crate) fn prose_sentences(text: &str) -> Vec<Range<usize>> {
+    static WRAP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[ \t\r]*\n\s*").expect("the pattern is valid"));
+    // Byte for byte, so that the ranges hold for the original.
+    let unwrapped =
+        WRAP.replace_all(text, |gap: &regex::Captures| match gap[0].matches('\n').count() {
+            1 => " ".repeat(gap[0].len()),
+            _ => gap[0].to_owned(),
+        });
+    let trimmed =
+        |range: Range<usize>| range.end - text[range.clone()].trim_start().len()..range.end;
+    sentence_ranges(&unwrapped).into_iter().map(trimmed).collect()
+}
+
 /// Unicode's sentences, joined again where they broke after a title or an initial, or not at a space.
 fn sentence_ranges(text: &str) -> Vec<Range<usize>> {
     let mut ranges: Vec<Range<usize>> = Vec::new();
@@ -170,6 +185,16 @@ mod tests {
             })
             .collect();
         assert_eq!(found, ["Dr. Peña said “no”.", "Café prices   rose."]);
+    }
+
+    #[test]
+    fn a_wrapped_line_ends_no_sentence_and_a_blank_one_does() {
+        let article =
+            Article::new("", " Café prices\r\nrose, said Dr. Peña. Why?\n\nSubhead\n\nThe end.");
+        let text =
+            |range: Range<usize>| article.text.chars().take(range.end).skip(range.start).collect();
+        let found: Vec<String> = article.sentences().map(text).collect();
+        assert_eq!(found, ["Café prices\r\nrose, said Dr. Peña.", "Why?", "Subhead", "The end."]);
     }
 
     #[test]

@@ -5,10 +5,9 @@ use std::io::{Result, Write};
 use newsjury_agents::articles::Article;
 
 use crate::checker::Finding;
-use crate::terminal::printable;
+use crate::terminal::{one_line, printable};
 
 const SENTENCES_SHOWN: usize = 2;
-const LINE_CHARACTERS: usize = 110;
 const BAR_CELLS: usize = 10;
 
 pub(super) fn write(out: &mut impl Write, article: &Article, finding: &Finding) -> Result<()> {
@@ -37,7 +36,7 @@ pub(super) fn write(out: &mut impl Write, article: &Article, finding: &Finding) 
         for quote in
             side.0.get(index).into_iter().flat_map(|(_, quotes)| quotes).take(SENTENCES_SHOWN)
         {
-            writeln!(out, "      {:+.2}  {}", quote.effect, one_line(&quote.text))?;
+            writeln!(out, "      {:+.2}  {}", quote.effect, one_line(&quote.span.text))?;
         }
     }
     if finding.cut {
@@ -69,12 +68,4 @@ fn headline(finding: &Finding) -> String {
         "Verdict: {reading} (probability of {} {probability:.2}, threshold {threshold:.2}{basis}).",
         finding.positive_label
     )
-}
-
-fn one_line(text: &str) -> String {
-    let words = text.split_whitespace().take(LINE_CHARACTERS).collect::<Vec<_>>().join(" ");
-    match words.char_indices().nth(LINE_CHARACTERS) {
-        Some((end, _)) => format!("{}…", printable(&words[..end])),
-        None => printable(&words),
-    }
 }

@@ -121,10 +121,7 @@ impl Args {
         if !shipped::is_fitted("satire", &identity.model)? {
             return Ok(Helper::Nobody);
         }
-        let mut satire = ScorerArgs::default();
-        satire.model = self.scorer.model.clone();
-        (satire.model.panel, satire.model.model) = (Some("satire".into()), Some(model.into()));
-        Ok(Helper::Satire(Box::new(Checker::new(satire.plan()?)?)))
+        Ok(Helper::Satire(Box::new(Checker::shipped("satire", model, &self.scorer.model)?)))
     }
 }
 
