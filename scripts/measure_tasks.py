@@ -97,13 +97,16 @@ def authorship(data: Path, work: Path) -> None:
     show("authorship, held out", [figures("shipped", judged, "ai"), word_counts(split, "ai")])
     agents = ["prose", "likelihood", "rank", "curvature"]
     show("AUC", [{name: roc_auc_score(judged["label"] == "ai", judged[name]) for name in agents}])
+    spoken = tasks.checkthat(data, "english_dev-test").head(100)
+    short = verdicts(spoken, work / "rows.csv", "--panel", "authorship")
+    show("authorship, 100 spoken sentences", [{"called ai": (short["verdict"] == "ai").mean()}])
     both, rows = pd.concat([split.fitting, split.held_out]), []
     for corpus in ["xsum", "detectrl"]:
         unseen = both[both["corpus"] == corpus]
         other = split.fitting[split.fitting["corpus"] != corpus]
         other = other[~other["opening"].isin(unseen["opening"])]
         folder = work / f"authorship-without-{corpus}"
-        train("authorship-smollm2-135m", {"texts": other}, folder)
+        train("authorship-smollm2-135m", {"texts": tasks.with_endings(other)}, folder)
         judged = verdicts(unseen, folder / "held-out.csv", "--ensemble", folder)
         rows += [figures(corpus, judged, "ai"), word_counts(tasks.Split(other, unseen), "ai")]
     show("authorship, one corpus left out", rows)

@@ -51,7 +51,8 @@ RECIPES = {
         checkworthy, ["--separate-files", "--layers", "10"], ["--balance", "source"]
     ),
     "authorship-smollm2-135m": Recipe(
-        lambda data: {"texts": tasks.authorship(data).fitting}, ["--group", "opening"]
+        lambda data: {"texts": tasks.with_endings(tasks.authorship(data).fitting)},
+        ["--group", "opening"],
     ),
     "topic-multilingual": Recipe(topic_examples),
     "satire-smollm2-360m": Recipe(lambda data: {"english": tasks.satire(data).fitting}),

@@ -14,6 +14,7 @@ from product import ROOT
 ENGLISH_SENTENCES = 4000
 HELD_OUT_SHARE = 0.25
 WIRE_REPORTS = 40
+ENDINGS = 400
 # The rows of a pair, and of one article across generators, share this many opening words.
 OPENING_WORDS = 12
 
@@ -71,6 +72,16 @@ def authorship(data: Path) -> Split:
     table = pd.concat(tables, ignore_index=True)
     split = last_quarter_held_out(table.assign(label=table["label"].replace({"llm": "ai"})))
     return Split(split.fitting.drop_duplicates("text"), split.held_out.drop_duplicates("text"))
+
+
+def with_endings(table: pd.DataFrame) -> pd.DataFrame:
+    """Adds the last 8 to 60 words of some texts. Without them, any short text passes for AI.
+
+    The start would not do: the AI texts of XSum open with a human's words.
+    """
+    some = shuffled(table).head(ENDINGS)
+    endings = [" ".join(text.split()[-(8 + row % 53) :]) for row, text in enumerate(some["text"])]
+    return pd.concat([table, some.assign(text=endings, id=some["id"] + "-end")])
 
 
 def topic(data: Path) -> Split:

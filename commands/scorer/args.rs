@@ -10,7 +10,7 @@ use super::EndpointArgs;
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Model")]
 pub(crate) struct ModelArgs {
-    /// A built-in panel (news, checkworthy, authorship, topic, satire, strength, fallacy) or a panel file [default: news]
+    /// A built-in panel, such as news, checkworthy, authorship, topic or satire, or a panel file [default: news]
     #[arg(long, value_name = "NAME|FILE")]
     pub panel: Option<String>,
     /// A preset (smollm2-360m, smollm2-135m, qwen2.5-7b, multilingual, labse), a hub repository, a

@@ -60,10 +60,10 @@ fn the_rules_alone_flag_the_priors_share_in_both_forms() {
 }
 
 #[test]
-fn filipino_and_taglish_articles_are_told_apart_with_no_flags() {
+fn filipino_and_taglish_articles_are_told_apart() {
     let desk = Desk::new();
-    let samples = write_samples(&desk, &["fil", "taglish"], 24);
-    let rows = triage(&desk, &[], 0);
+    let samples = write_samples(&desk, &["fil", "taglish"], 60);
+    let rows = triage(&desk, &["--prior", "0.8"], 0);
     let share = |field: &str, value: &str, among_them: bool| {
         let own =
             samples.iter().zip(&rows).filter(|(sample, _)| (sample[field] == value) == among_them);

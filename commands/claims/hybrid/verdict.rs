@@ -10,6 +10,8 @@ use crate::claims::report::{Analysis, Average, Claim, Support, Verdict, hundredt
 /// How much likelier the rules make sound by their silence, mixed by a mild fault, and misleading
 /// by a fatal one.
 const RULE_ODDS: [f64; 3] = [2.5, 2.0, 5.0];
+/// A bold headline is what the agent doubts most, and an experiment earns one.
+const EXPERIMENT_ODDS: f64 = 2.0;
 
 /// The central claim's fault, and the confidence in that. `chances` are the argument agent's, for
 /// sound, mixed and misleading. A rule says what is wrong and is seldom mistaken, but it knows only
@@ -21,6 +23,9 @@ pub(super) fn weigh(
 ) -> (Option<Finding>, f64) {
     let named = found.as_ref().map_or(0, |(fault, _)| if fault.is_fatal { 2 } else { 1 });
     chances[named] *= RULE_ODDS[named];
+    if found.is_none() && case.find_affirmed(&SIGNS.experiment).is_some() {
+        chances[0] *= EXPERIMENT_ODDS;
+    }
     let best = (0..3).max_by(|&a, &b| chances[a].total_cmp(&chances[b])).unwrap_or(0);
     let fault = match best {
         _ if named == best => found,

@@ -30,6 +30,8 @@ const STEADY_ROWS: usize = 20;
 const BATCH_ARTICLES: usize = 256;
 /// With a smaller share of English rows, the model for many languages does better.
 const ENGLISH_SHARE: f64 = 0.9;
+/// The satire panel takes half of the fakes for satire, where it is one type of five.
+const SATIRE_FROM: f64 = 0.8;
 
 /// Give every article six fields, with no labels: veracity, type, target, confidence, harm and
 /// whether it needs a fact-check
@@ -166,7 +168,7 @@ fn triage(judged: Vec<Judged>, input: &Input, mut helper: Helper) -> Result<Vec<
                 for (finding, (fields, rates)) in
                     checker.check(texts, &progress)?.iter().zip(wanted)
                 {
-                    let is_satire = finding.verdict.as_ref().map(|label| label == "satire");
+                    let is_satire = finding.probability.map(|chance| chance >= SATIRE_FROM);
                     fields.traits = cuts.traits(rates, is_satire);
                 }
             }
