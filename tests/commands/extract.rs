@@ -93,10 +93,10 @@ fn refusals_name_their_cause_and_write_nothing() {
     let model = desk.tiny_model();
     desk.write_articles("in.csv", &articles(2));
     desk.write("broken.json", "{\"format\": 1}");
-    desk.write("newer.json", "{\"format\": 2}");
+    desk.write("newer.json", "{\"format\": 3}");
     desk.write("broken.gguf", "GGUF and no more");
     for (flags, cause) in [
-        (&["--panel", "sport"][..], "built-in panel (news)"),
+        (&["--panel", "sport"][..], "built-in panel (news, "),
         (&["--probes", "broken.json"], "damaged"),
         (&["--probes", "newer.json"], "update newsjury"),
         (&["--probes", "news-smollm2-360m", "--model", &model], "other weights"),

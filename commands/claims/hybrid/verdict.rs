@@ -11,7 +11,7 @@ use crate::claims::report::{Analysis, Average, Claim, Support, Verdict, hundredt
 /// by a fatal one.
 const RULE_ODDS: [f64; 3] = [2.5, 2.0, 5.0];
 /// A bold headline is what the agent doubts most, and an experiment earns one.
-const EXPERIMENT_ODDS: f64 = 2.0;
+const EXPERIMENT_ODDS: f64 = 4.0;
 
 /// The central claim's fault, and the confidence in that. `chances` are the argument agent's, for
 /// sound, mixed and misleading. A rule says what is wrong and is seldom mistaken, but it knows only
