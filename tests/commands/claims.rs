@@ -10,14 +10,17 @@ use crate::support::Desk;
 const SURVEY: &str = "Researchers in Málaga surveyed 9,000 adults over ten years.\nThose who drank coffee \
     had 12 percent fewer strokes, they reported on Monday.\n\nThe study cannot prove that coffee is the \
     cause, said Dr. Ana Roe. About 60 percent of adults drink it daily.";
-const TRIAL: &str = "A daily tablet prevents strokes, a trial has found. Researchers randomly assigned 9,000 \
-    adults to the tablet or a placebo. After five years the tablet group had 30 percent fewer strokes, \
-    they reported on Monday.";
+const TRIAL: &str = "The painkiller dorvafen raises blood pressure, a clinical trial has found. Researchers \
+    randomly assigned 3,100 adults at 24 clinics to take the drug or an identical placebo for a year. \
+    Neither patients nor doctors knew who took which. By the end, 9 percent of those on the drug had high \
+    blood pressure, against 4 percent on the placebo. Readings returned to normal after they stopped. \
+    \"Chance decided who got the drug, so we can say that it is responsible,\" said Ana Roe, who led the \
+    publicly funded trial. The authors recommend a yearly check.";
 
 fn write_cases(desk: &Desk) {
     let rows = [
         article("survey", "Coffee prevents strokes", SURVEY),
-        article("trial", "Tablet prevents strokes, trial finds", TRIAL),
+        article("trial", "Painkiller causes high blood pressure, trial finds", TRIAL),
     ];
     desk.write_articles("in.csv", &rows);
 }
