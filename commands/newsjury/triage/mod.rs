@@ -161,7 +161,6 @@ fn triage(judged: Vec<Judged>, input: &Input, mut helper: Helper) -> Result<Vec<
                 None => progress.0.inc(1),
             }
         }
-        let mut wanted = wanted.into_iter();
         match &mut helper {
             Helper::Nobody => {}
             Helper::Satire(checker) => {
@@ -174,7 +173,7 @@ fn triage(judged: Vec<Judged>, input: &Input, mut helper: Helper) -> Result<Vec<
             }
             Helper::Model(chooser) => {
                 for (chosen, (fields, _)) in
-                    chooser.choose(&texts, &progress)?.into_iter().zip(&mut wanted)
+                    chooser.choose(&texts, &progress)?.into_iter().zip(wanted)
                 {
                     match chosen {
                         Ok(traits) => fields.traits = traits,
