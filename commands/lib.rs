@@ -5,7 +5,10 @@ pub mod agents;
 mod checker;
 mod checkthat;
 mod claims;
+mod completions;
 pub mod ensemble;
+#[cfg(test)]
+mod examples;
 mod input;
 pub mod newsjury;
 mod output;

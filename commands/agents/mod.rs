@@ -9,9 +9,9 @@ pub(crate) mod scores_file;
 mod show;
 mod tally;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::Outcome;
+use crate::{Outcome, completions};
 
 /// Scores articles with a panel of agents on a local language model
 #[derive(Parser)]
@@ -23,6 +23,12 @@ enum Command {
     Compare(compare::Args),
     Show(show::Args),
     Pull(pull::Args),
+    #[command(after_help = completions::examples("agents"))]
+    Completions(completions::Args),
+}
+
+pub(crate) fn definition() -> clap::Command {
+    Command::command()
 }
 
 pub fn main() -> anyhow::Result<Outcome> {
@@ -32,5 +38,6 @@ pub fn main() -> anyhow::Result<Outcome> {
         Command::Compare(args) => compare::run(args),
         Command::Show(args) => show::run(args),
         Command::Pull(args) => pull::run(args),
+        Command::Completions(args) => completions::run(args, definition()),
     }
 }

@@ -10,10 +10,10 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::Outcome;
 use crate::terminal::printable;
+use crate::{Outcome, completions};
 
 /// Turns the scores of `agents extract` into verdicts
 #[derive(Parser)]
@@ -22,6 +22,8 @@ enum Command {
     Train(train::Train),
     Predict(apply::Predict),
     Evaluate(apply::Evaluate),
+    #[command(after_help = completions::examples("ensemble"))]
+    Completions(completions::Args),
 }
 
 const EXAMPLES: &str = "Examples:
@@ -29,11 +31,16 @@ const EXAMPLES: &str = "Examples:
   ensemble predict new-scores.csv --ensemble run -o verdicts.csv
   ensemble predict scores.csv --label-free --prior 0.3 -o verdicts.csv";
 
+pub(crate) fn definition() -> clap::Command {
+    Command::command()
+}
+
 pub fn main() -> Result<Outcome> {
     match Command::parse() {
         Command::Train(command) => command.run(),
         Command::Predict(command) => command.run(),
         Command::Evaluate(command) => command.run(),
+        Command::Completions(args) => completions::run(args, definition()),
     }
 }
 

@@ -6,9 +6,9 @@ mod claims;
 mod submit;
 mod triage;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::Outcome;
+use crate::{Outcome, completions};
 
 /// Tells how far a news text reads like unreliable news, and why
 #[derive(Parser)]
@@ -19,6 +19,12 @@ enum Command {
     Triage(Box<triage::Args>),
     Submit(Box<submit::Args>),
     Audit(Box<audit::Args>),
+    #[command(after_help = completions::examples("newsjury"))]
+    Completions(completions::Args),
+}
+
+pub(crate) fn definition() -> clap::Command {
+    Command::command()
 }
 
 pub fn main() -> anyhow::Result<Outcome> {
@@ -28,5 +34,6 @@ pub fn main() -> anyhow::Result<Outcome> {
         Command::Triage(args) => triage::run(*args),
         Command::Submit(args) => submit::run(*args),
         Command::Audit(args) => audit::run(*args),
+        Command::Completions(args) => completions::run(args, definition()),
     }
 }
