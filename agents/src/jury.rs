@@ -39,6 +39,7 @@ pub struct Prompts {
     pub computed_tokens: usize,
 }
 
+/// A panel's agents on one model, local or on a server, ready to score articles.
 pub struct Jury {
     readout: Readout,
     editor: Editor,
@@ -155,6 +156,7 @@ impl Jury {
         self.assess(articles, true, progress)
     }
 
+    /// What the model would be asked about an article. A local model is loaded to count the tokens.
     pub fn prompts(&mut self, article: &Article) -> Result<Result<Prompts, Unscored>> {
         match self.editor.passage(article) {
             Ok(passage) => self.source.prompts(&passage),

@@ -17,6 +17,28 @@
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! `ensemble train -o run` leaves those two files in its folder. The [`cues`] need no model:
+//!
+//! ```
+//! use newsjury_agents::cues::Cues;
+//!
+//! let english = r#"
+//!     format = 1
+//!     language = "en"
+//!     function_words = ["the", "is", "to", "this"]
+//!     first_person = ["I", "we"]
+//!     second_person = ["you"]
+//!     sharing = ["share this"]
+//!     reporting = ["said"]
+//!     politics = ["mayor"]
+//! "#;
+//! let counts = Cues::new(&[english])?.count("", "The mayor is LYING to you! Share this!");
+//!
+//! assert_eq!((counts.language.as_str(), counts.words), ("en", 8));
+//! assert_eq!((Cues::NAMES[0], counts.values[0]), ("cue_exclamations", Some(2.0 / 8.0)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod answers;
 pub mod articles;

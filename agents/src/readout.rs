@@ -10,6 +10,7 @@ use crate::reading::{Method, Request};
 /// Room for the published method's 1,500 characters, even in a script that costs a token each.
 const CLASSIC_TOKENS: usize = 2048;
 
+/// How a model's reading of an article becomes the agents' scores.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Readout {

@@ -3,17 +3,22 @@
 //! [`Scores`] reads what `agents extract` wrote. [`train`] learns an [`Ensemble`] from its labels,
 //! and [`Ensemble::fit_label_free`] makes one without any. Notices go to `tracing`.
 //!
-//! ```no_run
+//! ```
 //! use newsjury_ensemble::{ReadSettings, Scores, TrainSettings, train};
 //!
-//! let scores = Scores::read(&["scores.csv"], &ReadSettings::default())?;
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("scores.csv");
+//! # let pair = |n| format!("r{n},real,0.1{n},0.3{n}\nf{n},fake,0.8{n},0.6{n}\n");
+//! # let rows: String = (10..30).map(pair).collect();
+//! # std::fs::write(&path, format!("id,label,style,sentiment\n{rows}"))?;
+//! // A table with the columns id, label, style and sentiment.
+//! let scores = Scores::read(&[path], &ReadSettings::default())?;
 //! let training = train(&scores, &TrainSettings::default())?;
 //! println!("{training}");
 //!
-//! let article = [Some(0.9), Some(0.8), Some(0.95), Some(0.6)];
-//! let verdict = training.ensemble().judge(&article, None)?;
-//! println!("{} ({:.2})", verdict.label, verdict.confidence);
-//! # Ok::<(), newsjury_ensemble::Error>(())
+//! let verdict = training.ensemble().judge(&[Some(0.9), Some(0.7)], None)?;
+//! assert_eq!(verdict.label, "fake");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod ensemble;
