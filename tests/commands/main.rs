@@ -3,6 +3,7 @@
 mod audit;
 mod check;
 mod claims;
+mod completions;
 mod conversion;
 mod devices;
 mod ensemble;
@@ -14,6 +15,7 @@ mod ensemble_two;
 mod extract;
 mod filter;
 mod fit;
+mod formats;
 mod inputs;
 mod llama_server;
 mod main_job;
