@@ -135,7 +135,7 @@ impl Reader {
         let prepared = match self.prepared.take() {
             Some(prepared) => prepared,
             None => {
-                let weights = Arc::new(Weights::load(self.model.path())?);
+                let weights = Weights::shared(&self.model)?;
                 Arc::new(Prepared::new(weights, &self.request, self.is_packed)?)
             }
         };

@@ -52,7 +52,7 @@ impl LocalWriter {
     fn weights(&mut self) -> Result<Arc<Weights>> {
         let weights = match self.weights.take() {
             Some(weights) => weights,
-            None => Arc::new(Weights::load(self.model.path())?),
+            None => Weights::shared(&self.model)?,
         };
         if weights.is_encoder() {
             let message = "an encoder cannot write; choose a model that can, such as smollm2-360m";

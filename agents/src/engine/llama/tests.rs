@@ -1,7 +1,5 @@
 //! Generation, on SmolLM2-135M.
 
-use std::sync::Arc;
-
 use super::*;
 use crate::engine::{Ending, Engine, Generation, Reply};
 use crate::error::Result;
@@ -11,9 +9,8 @@ const SYSTEM: &str = "<|im_start|>system\nYou are brief.<|im_end|>\n<|im_start|>
 const ANY_TEXT: &str = "root ::= .+";
 
 fn session(threads: usize) -> Session {
-    let weights = Weights::load(Model::fetch("smollm2-135m").unwrap().path()).unwrap();
-    let mut session =
-        Session::new(Arc::new(weights), Capacity::new(Task::Writing, 128, 1)).unwrap();
+    let weights = Weights::shared(&Model::fetch("smollm2-135m").unwrap()).unwrap();
+    let mut session = Session::new(weights, Capacity::new(Task::Writing, 128, 1)).unwrap();
     session.set_threads(threads);
     session
 }

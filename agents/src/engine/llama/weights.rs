@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString, c_char};
 use std::path::Path;
 use std::ptr::NonNull;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use llama_cpp_sys_2 as sys;
 
@@ -10,6 +11,7 @@ use super::backend;
 use super::device::{self, Placement};
 use crate::engine::Token;
 use crate::error::{Error, Result};
+use crate::models::Model;
 
 pub(crate) struct Weights(NonNull<sys::llama_model>);
 
@@ -26,7 +28,21 @@ pub(crate) enum Markup {
 }
 
 impl Weights {
-    pub fn load(path: &Path) -> Result<Self> {
+    /// Several panels may read with one model, and it takes gigabytes.
+    pub fn shared(model: &Model) -> Result<Arc<Self>> {
+        static LOADED: Mutex<Vec<(String, Weak<Weights>)>> = Mutex::new(Vec::new());
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut own = loaded.iter().filter(|(fingerprint, _)| fingerprint == model.fingerprint());
+        if let Some(weights) = own.find_map(|(_, weights)| weights.upgrade()) {
+            return Ok(weights);
+        }
+        let weights = Arc::new(Self::load(model.path())?);
+        loaded.retain(|(_, weights)| weights.strong_count() > 0);
+        loaded.push((model.fingerprint().to_owned(), Arc::downgrade(&weights)));
+        Ok(weights)
+    }
+
+    fn load(path: &Path) -> Result<Self> {
         backend::init();
         let placement = device::placement()?;
         device::announce(placement);

@@ -120,7 +120,7 @@ fn rising(mut layers: Vec<usize>) -> Vec<usize> {
 
 /// A decoder's later layers turn to predicting the next token, and an encoder's to its own task.
 fn usual_layer_and_kind(model: &Model) -> Result<(usize, bool)> {
-    let weights = Weights::load(model.path())?;
+    let weights = Weights::shared(model)?;
     let eighths = if weights.is_encoder() { 6 } else { 3 };
     Ok(((weights.layer_count() * eighths / 8).max(1), weights.is_encoder()))
 }
