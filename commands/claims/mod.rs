@@ -18,11 +18,11 @@ use crate::progress::Progress;
 use crate::scorer::{EndpointArgs, ModelArgs};
 use crate::shipped;
 
-pub(crate) struct Examiner {
-    hybrid: Option<Hybrid>,
-    /// For the holistic method, and for the checking pass.
-    writer: Option<Writer>,
-    with_judge: bool,
+pub(crate) struct Examiner(Way);
+
+enum Way {
+    Hybrid { agents: Box<Hybrid>, judge: Option<Writer> },
+    Holistic { writer: Writer, with_judge: bool },
 }
 
 impl Examiner {
@@ -48,9 +48,11 @@ impl Examiner {
             "the hybrid method's agents are fitted for {default} on this machine; leave out \
              --model and --endpoint, or use --method holistic"
         );
-        let writes = hybrid.is_none() || with_judge;
-        let writer = writes.then(|| model.writer(server, default)).transpose()?;
-        Ok(Self { hybrid, writer, with_judge })
+        let writer = || model.writer(server, default);
+        Ok(Self(match hybrid.map(Box::new) {
+            Some(agents) => Way::Hybrid { agents, judge: with_judge.then(writer).transpose()? },
+            None => Way::Holistic { writer: writer()?, with_judge },
+        }))
     }
 
     /// One report per article, in order.
@@ -59,20 +61,21 @@ impl Examiner {
         articles: &[Article],
         progress: &Progress,
     ) -> Result<Vec<Report>> {
-        let (method, most_characters) = match self.hybrid {
-            Some(_) => (Method::Hybrid, hybrid::MOST_CHARACTERS),
-            None => (Method::Holistic, holistic::MOST_CHARACTERS),
+        let (method, most_characters) = match self.0 {
+            Way::Hybrid { .. } => (Method::Hybrid, hybrid::MOST_CHARACTERS),
+            Way::Holistic { .. } => (Method::Holistic, holistic::MOST_CHARACTERS),
         };
         let outlines: Vec<_> =
             articles.iter().map(|it| Outline::new(it, most_characters)).collect();
         let readable: Vec<_> = outlines.iter().flatten().collect();
         progress.0.inc((articles.len() - readable.len()) as u64);
-        let mut judged = match (&mut self.hybrid, &mut self.writer) {
-            (Some(hybrid), _) => hybrid.judge(&readable, progress)?,
-            (None, Some(writer)) => holistic::judge(writer, &readable, progress)?,
-            (None, None) => Vec::new(),
+        let (mut judged, judge) = match &mut self.0 {
+            Way::Hybrid { agents, judge } => (agents.judge(&readable, progress)?, judge.as_mut()),
+            Way::Holistic { writer, with_judge } => {
+                (holistic::judge(writer, &readable, progress)?, with_judge.then_some(writer))
+            }
         };
-        if let Some(writer) = self.writer.as_mut().filter(|_| self.with_judge) {
+        if let Some(writer) = judge {
             let cases = readable.iter().zip(&mut judged);
             let cases =
                 cases.filter_map(|(&outline, judged)| Some((outline, judged.as_mut().ok()?)));

@@ -9,7 +9,7 @@ mod signs;
 mod tests;
 mod verdict;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
 
@@ -73,19 +73,30 @@ impl Hybrid {
         outlines: &[&Outline],
         progress: &Progress,
     ) -> Result<Vec<Result<Judged, String>>> {
-        let arguments =
-            self.argument.check(outlines.iter().map(|it| it.as_article()).collect(), progress)?;
-        let judge = |(outline, argument): (&&Outline, checker::Finding)| {
-            let mut case = Case::new(outline);
-            match self.cues.count("", &case.sentences.join(" ")).language.as_str() {
-                "en" | "und" => self.judge_english(outline, &mut case, argument).map(Ok),
-                other => Ok(Err(format!(
-                    "its language is {other}, and the hybrid method reads only English; use \
-                     --method holistic with a large model"
-                ))),
+        let cases: Vec<_> = outlines.iter().map(|outline| self.english_case(outline)).collect();
+        let english = outlines.iter().zip(&cases).filter(|(_, case)| case.is_ok());
+        let articles: Vec<_> = english.map(|(outline, _)| outline.as_article()).collect();
+        progress.0.inc((outlines.len() - articles.len()) as u64);
+        let mut arguments = self.argument.check(articles, progress)?.into_iter();
+        let judge = |(outline, case): (&&Outline, Result<Case, String>)| match case {
+            Ok(mut case) => {
+                let argument = arguments.next().context("the argument panel skipped an article")?;
+                self.judge_english(outline, &mut case, argument).map(Ok)
             }
+            Err(reason) => Ok(Err(reason)),
         };
-        outlines.iter().zip(arguments).map(judge).collect()
+        outlines.iter().zip(cases).map(judge).collect()
+    }
+
+    fn english_case(&self, outline: &Outline) -> Result<Case, String> {
+        let case = Case::new(outline);
+        match self.cues.count("", &case.sentences.join(" ")).language.as_str() {
+            "en" | "und" => Ok(case),
+            other => Err(format!(
+                "its language is {other}, and the hybrid method reads only English; use \
+                 --method holistic with a large model"
+            )),
+        }
     }
 
     /// The central claim, then the others in the article's order.
