@@ -14,6 +14,7 @@ pub mod newsjury;
 mod output;
 mod progress;
 mod scorer;
+mod scores_file;
 mod shard;
 mod shipped;
 mod span;

@@ -7,10 +7,11 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::output::text_cell;
-use crate::scorer::{Scored, Scorer};
+use crate::scorer::{Maker, Scored};
 
 const FORMAT: usize = 1;
 const ROW_COLUMNS: [&str; 6] = ["language", "cut", "error", "text_hash", "source", "row"];
@@ -80,10 +81,10 @@ pub(crate) struct ScoresFile<'a> {
     run_cells: [Cell; RUN_COLUMNS.len()],
 }
 
-/// What came of one row: blank where it has no scores.
-#[derive(Default)]
-struct Findings {
-    /// The agents', then the cues'.
+/// What came of one row. The review desk stores it as JSON.
+#[derive(Default, Deserialize, Serialize)]
+pub(crate) struct RowScores {
+    /// The agents', then the cues'. Empty where there is an error.
     scores: Vec<Option<f64>>,
     language: String,
     is_cut: bool,
@@ -91,16 +92,34 @@ struct Findings {
     text_hash: String,
 }
 
+impl RowScores {
+    pub(crate) fn of(Scored { article, cues, assessment }: &Scored) -> Self {
+        let (language, text_hash) = (cues.language.clone(), article.text_hash());
+        match assessment {
+            Ok(assessed) => {
+                let agents = assessed.iter().flat_map(|it| &it.scores).copied().map(Some);
+                let is_cut = assessed.as_ref().is_some_and(|it| it.is_cut);
+                let scores = agents.chain(cues.values).collect();
+                Self { scores, language, is_cut, error: String::new(), text_hash }
+            }
+            Err(reason) => Self { language, text_hash, ..Self::unread(&reason.to_string()) },
+        }
+    }
+
+    pub(crate) fn unread(error: &str) -> Self {
+        Self { error: error.into(), ..Self::default() }
+    }
+}
+
 impl<'a> ScoresFile<'a> {
     pub(crate) fn start(
         sink: &'a mut dyn Write,
         form: Form,
-        scorer: &Scorer,
+        Maker { identity, labels, agents }: &Maker,
         keep: &[String],
         shard: String,
     ) -> Result<Self> {
-        let agents = scorer.agents();
-        let columns = columns(&agents, keep)?;
+        let columns = columns(agents, keep)?;
         let sink = match form {
             Form::JsonLines => Sink::JsonLines(sink),
             Form::Csv => {
@@ -109,7 +128,7 @@ impl<'a> ScoresFile<'a> {
                 Sink::Csv(Box::new(writer))
             }
         };
-        let (labels, identity) = (scorer.panel.labels().to_vec(), scorer.identity.clone());
+        let (labels, identity) = (labels.clone(), identity.clone());
         let run_cells = [
             Cell::Ours(shard),
             Cell::Names(labels.clone()),
@@ -123,40 +142,25 @@ impl<'a> ScoresFile<'a> {
     }
 
     /// `row` is the article's place in the whole input.
-    pub(crate) fn add(&mut self, row: usize, scored: &Scored) -> Result<()> {
-        let Scored { article, cues, assessment, .. } = scored;
-        let assessed = assessment.as_ref().ok().and_then(Option::as_ref);
-        let agents = (0..self.agent_count).map(|agent| assessed.map(|it| it.scores[agent]));
-        let cue_values = cues.values.map(|value| value.filter(|_| assessment.is_ok()));
-        let findings = Findings {
-            scores: agents.chain(cue_values).collect(),
-            language: cues.language.clone(),
-            is_cut: assessed.is_some_and(|assessed| assessed.is_cut),
-            error: assessment.as_ref().err().map_or(String::new(), ToString::to_string),
-            text_hash: article.text_hash(),
-        };
-        self.write(row, article, findings)
-    }
-
-    /// A row for a line of input that held no article.
-    pub(crate) fn add_unread(&mut self, row: usize, article: &Article, error: &str) -> Result<()> {
-        let scores = vec![None; self.agent_count + Cues::NAMES.len()];
-        self.write(row, article, Findings { scores, error: error.into(), ..Findings::default() })
-    }
-
-    fn write(&mut self, row: usize, article: &Article, findings: Findings) -> Result<()> {
+    pub(crate) fn add(
+        &mut self,
+        row: usize,
+        article: &Article,
+        mut found: RowScores,
+    ) -> Result<()> {
+        found.scores.resize(self.agent_count + Cues::NAMES.len(), None);
         let label = article.label.map_or(String::new(), |label| self.labels[label].clone());
         let row_cells: [Cell; ROW_COLUMNS.len()] = [
-            Cell::Ours(findings.language),
-            Cell::Flag(findings.is_cut),
-            Cell::Ours(findings.error),
-            Cell::Ours(findings.text_hash),
+            Cell::Ours(found.language),
+            Cell::Flag(found.is_cut),
+            Cell::Ours(found.error),
+            Cell::Ours(found.text_hash),
             Cell::Theirs(article.source.clone()),
             Cell::Count(row),
         ];
         let cells = [Cell::Theirs(article.id.clone()), Cell::Ours(label)]
             .into_iter()
-            .chain(findings.scores.into_iter().map(Cell::Score))
+            .chain(found.scores.into_iter().map(Cell::Score))
             .chain(article.kept.iter().cloned().map(Cell::Theirs))
             .chain(row_cells)
             .chain(self.run_cells.clone());

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use newsjury_ensemble::{Ensemble, Identity};
 
-use crate::scorer::difference;
 use crate::scorer::sources::split_identity;
 
 /// Files by the name that scores give as their source.
@@ -65,7 +64,7 @@ fn first_ensemble(is_wanted: impl Fn(&Identity) -> bool) -> Result<Option<Ensemb
 
 /// The ensemble for scores of this identity.
 pub(crate) fn ensemble(identity: &Identity) -> Result<Option<Ensemble>> {
-    first_ensemble(|trained| difference(trained, identity).is_none())
+    first_ensemble(|trained| trained.difference(identity).is_none())
 }
 
 /// Whether a built-in panel ships fitted for a model, given as `SOURCE#FINGERPRINT`.

@@ -9,12 +9,12 @@ use newsjury_agents::articles::Stream;
 use newsjury_agents::models::Model;
 
 use super::filter;
-use super::scores_file::{Form, ScoresFile};
 use super::tally::Tally;
 use crate::Outcome;
 use crate::input::{Input, InputArgs};
 use crate::output::write_output;
 use crate::scorer::{Scorer, ScorerArgs};
+use crate::scores_file::{Form, RowScores, ScoresFile};
 use crate::shard::Shard;
 
 /// Score articles, and write one row for each
@@ -68,7 +68,7 @@ pub(super) fn run(mut args: Args) -> Result<Outcome> {
             Rows::Checked(input) => input.stamp(),
             Rows::Arriving(_) => Shard::WHOLE_STAMP.to_owned(),
         };
-        let mut file = ScoresFile::start(sink, form, &scorer, &args.keep, stamp)?;
+        let mut file = ScoresFile::start(sink, form, &scorer.maker(), &args.keep, stamp)?;
         let mut tally = Tally::default();
         match rows {
             Rows::Checked(input) => {
@@ -103,6 +103,6 @@ pub(super) fn score(
     scorer.score_all(input, false, |scored| {
         let row = numbers.next().context("the input has grown since it was checked")?;
         tally.add(row, &scored);
-        file.add(row, &scored)
+        file.add(row, &scored.article, RowScores::of(&scored))
     })
 }

@@ -11,10 +11,10 @@ use std::thread;
 use anyhow::Result;
 use newsjury_agents::articles::{Stream, StreamRow};
 
-use super::scores_file::ScoresFile;
 use super::tally::Tally;
 use crate::input::Input;
 use crate::scorer::Scorer;
+use crate::scores_file::{RowScores, ScoresFile};
 
 /// Lines that have come already are scored together, to keep every core busy.
 const READ_AHEAD_ROWS: usize = 128;
@@ -36,7 +36,7 @@ pub(super) fn score(
         for run in rows.chunk_by(|a, b| a.fault.is_none() && b.fault.is_none()) {
             if let [StreamRow { number, article, fault: Some(fault), .. }] = run {
                 tally.add_failure(*number, &article.id, fault);
-                file.add_unread(*number, article, &fault.to_string())?;
+                file.add(*number, article, RowScores::unread(&fault.to_string()))?;
             } else {
                 let input = Input::Held(run.iter().map(|row| row.article.clone()).collect());
                 let numbers = run.iter().map(|row| row.number);

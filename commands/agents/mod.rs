@@ -5,7 +5,6 @@ mod extract;
 mod filter;
 mod fit;
 mod pull;
-pub(crate) mod scores_file;
 mod show;
 mod tally;
 

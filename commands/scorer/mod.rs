@@ -18,7 +18,6 @@ pub(crate) use self::args::{ModelArgs, ScorerArgs};
 pub(crate) use self::endpoint::EndpointArgs;
 pub(crate) use self::endpoint::REMOTE;
 pub(crate) use self::plan::Plan;
-use self::sources::split_identity;
 use crate::input::Input;
 use crate::progress::Progress;
 use crate::shipped;
@@ -46,6 +45,14 @@ pub(crate) struct Scored {
     pub assessment: Result<Option<Assessment>, Unscored>,
 }
 
+/// What a scores file says of the scorer.
+#[derive(Clone)]
+pub(crate) struct Maker {
+    pub identity: Identity,
+    pub labels: Vec<String>,
+    pub agents: Vec<String>,
+}
+
 impl Scorer {
     /// Fetches the model, which can take minutes: check the input first.
     pub(crate) fn new(
@@ -69,7 +76,7 @@ impl Scorer {
         }
         if let Some(trained) = scorer.ensemble.as_ref().map(Ensemble::identity)
             && !trained.model.is_empty()
-            && let Some((field, theirs, ours)) = difference(trained, &scorer.identity)
+            && let Some([field, theirs, ours]) = trained.difference(&scorer.identity)
         {
             bail!(
                 "the ensemble was trained with the {field} {theirs:?}, and this run would use {ours:?}"
@@ -154,6 +161,15 @@ impl Scorer {
         self.jury.as_ref().map_or(Vec::new(), |jury| jury.agent_names().to_vec())
     }
 
+    fn has_evidence(&self) -> bool {
+        !self.identity.probes.is_empty()
+    }
+
+    pub(crate) fn maker(&self) -> Maker {
+        let (identity, labels) = (self.identity.clone(), self.panel.labels().to_vec());
+        Maker { identity, labels, agents: self.agents() }
+    }
+
     /// Hands every article of `input` to `take`, in order.
     pub(crate) fn score_all(
         &mut self,
@@ -162,9 +178,9 @@ impl Scorer {
         mut take: impl FnMut(Scored) -> Result<()>,
     ) -> Result<()> {
         let progress = Progress::new(input.len());
-        let with_evidence = with_evidence && !self.identity.probes.is_empty();
         // Someone is waiting to read the evidence.
-        let batch_size = if with_evidence { BATCH_ARTICLES / 8 } else { BATCH_ARTICLES };
+        let batch_size =
+            if with_evidence && self.has_evidence() { BATCH_ARTICLES / 8 } else { BATCH_ARTICLES };
         let mut articles = input.articles();
         loop {
             let batch = articles.by_ref().take(batch_size).collect::<Result<Vec<_>>>()?;
@@ -182,6 +198,7 @@ impl Scorer {
         with_evidence: bool,
         progress: &Progress,
     ) -> Result<Vec<Scored>> {
+        let with_evidence = with_evidence && self.has_evidence();
         let advance = |was_read| progress.advance(was_read);
         let assessments = match &mut self.jury {
             Some(jury) if with_evidence => jury.explain(&articles, &advance)?,
@@ -203,20 +220,4 @@ impl Scorer {
         };
         Ok(articles.into_iter().map(scored).collect())
     }
-}
-
-/// The first field in which two identities differ, with both values.
-pub(crate) fn difference<'a>(
-    a: &'a Identity,
-    b: &'a Identity,
-) -> Option<(&'static str, &'a str, &'a str)> {
-    let fingerprinted = [
-        ("model", &a.model, &b.model),
-        ("panel", &a.panel, &b.panel),
-        ("probes", &a.probes, &b.probes),
-    ];
-    let readout = Some(("readout", &a.readout, &b.readout)).filter(|(_, a, b)| a != b);
-    let other =
-        fingerprinted.into_iter().find(|(_, a, b)| split_identity(a).1 != split_identity(b).1);
-    readout.or(other).map(|(field, a, b)| (field, a.as_str(), b.as_str()))
 }

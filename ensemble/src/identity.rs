@@ -42,8 +42,12 @@ impl Identity {
         Self::from_cells(["", &self.panel, "cues", ""])
     }
 
-    /// The first field that differs, with this value and the other.
-    pub(crate) fn difference<'a>(&'a self, other: [&'a str; 4]) -> Option<[&'a str; 3]> {
+    /// The name of the first field that differs, with this value and the other.
+    pub fn difference<'a>(&'a self, other: &'a Self) -> Option<[&'a str; 3]> {
+        self.difference_from_cells(other.cells())
+    }
+
+    pub(crate) fn difference_from_cells<'a>(&'a self, other: [&'a str; 4]) -> Option<[&'a str; 3]> {
         let fields = Self::COLUMNS.into_iter().zip(self.cells()).zip(other);
         fields.map(|((field, ours), theirs)| [field, ours, theirs]).find(|[field, ours, theirs]| {
             ours != theirs && (*field == "readout" || fingerprint(ours) != fingerprint(theirs))
@@ -52,7 +56,7 @@ impl Identity {
 
     /// Refuses scores that an ensemble of this identity, reading `features`, would misjudge.
     pub(crate) fn admit(&self, scores: &Self, features: &[String]) -> Result<()> {
-        let Some([field, trained, given]) = self.difference(scores.cells()) else { return Ok(()) };
+        let Some([field, trained, given]) = self.difference(scores) else { return Ok(()) };
         if are_cues(features) {
             return Ok(());
         }

@@ -5,9 +5,9 @@ use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, S
 
 use super::STEADY_ROWS;
 use super::rules::Rates;
-use crate::agents::scores_file::{Form, ScoresFile};
 use crate::input::Input;
 use crate::scorer::Scorer;
+use crate::scores_file::{Form, RowScores, ScoresFile};
 use crate::shipped;
 
 pub(super) struct Judged {
@@ -25,12 +25,12 @@ pub(super) fn judge(
     features: Option<FeatureSet>,
 ) -> Result<Vec<Judged>> {
     let mut file = tempfile::Builder::new().suffix(".csv").tempfile()?;
-    let mut table = ScoresFile::start(&mut file, Form::Csv, scorer, keep, input.stamp())?;
+    let mut table = ScoresFile::start(&mut file, Form::Csv, &scorer.maker(), keep, input.stamp())?;
     let (mut rows, mut scored_rows) = (Vec::new(), 0);
     scorer.score_all(input, false, |scored| {
         rows.push((scored.article.id.clone(), Rates::of(&scored.cues)));
         scored_rows += usize::from(scored.assessment.is_ok());
-        table.add(rows.len(), &scored)
+        table.add(rows.len(), &scored.article, RowScores::of(&scored))
     })?;
     table.flush()?;
     drop(table);

@@ -84,7 +84,8 @@ impl Scores {
             &self.declared_labels,
             labels,
         ]);
-        let Some([field, before, here]) = self.identity.difference(identity).or(other_labels)
+        let Some([field, before, here]) =
+            self.identity.difference_from_cells(identity).or(other_labels)
         else {
             return Ok(());
         };
