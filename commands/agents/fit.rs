@@ -67,7 +67,7 @@ pub(super) struct Args {
     next_help_heading = "Settings (of several values, as in 1,3,10, the best out of fold is taken; a panel may set other defaults)"
 )]
 struct Candidates {
-    /// The layer to read, from 1; 8+12 reads both [default: three eighths of a decoder's depth]
+    /// The layer to read, from 1; 8+12 reads both [default: 3/8 of a decoder's depth, 3/4 of an encoder's]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = parse_layers)]
     layers: Vec<Layers>,
     /// How many tokens of an article are read [default: 224]
@@ -152,7 +152,11 @@ impl Candidates {
 impl Args {
     fn labelled(&self, panel: &Panel) -> Result<Vec<Article>> {
         let examples = panel.examples();
-        if self.input.is_empty() && !examples.is_empty() {
+        if self.input.is_empty() {
+            ensure!(
+                !examples.is_empty(),
+                "name a FILE of labelled rows, or write `examples` into the panel"
+            );
             tracing::info!(
                 "No file is named, so the panel's descriptions and examples are fitted on."
             );

@@ -159,6 +159,8 @@ pub(crate) fn warn_of_chance(
             "is constant, and so no better than chance"
         } else if auc < 0.5 - margin {
             "is below chance: it points the wrong way"
+        } else if margin >= 0.5 {
+            "cannot be told from chance on so few rows"
         } else if auc <= 0.5 + margin {
             "is no better than chance"
         } else {
