@@ -1,16 +1,21 @@
 //! A model's files from the Hugging Face hub, by way of the cache that its other clients share.
 
+use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
 use std::{env, fs};
 
 use hf_hub::progress::{DownloadEvent, Progress, ProgressEvent, ProgressHandler};
 use hf_hub::{HFClient, HFError};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::error::ModelError;
+use super::checksum::is_damaged;
+use super::error::{At, ModelError};
 use super::files::{self, Files};
 
 const MAIN: &str = "main";
+/// A connection that is silent for this long is broken.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Repository<'a> {
     /// `OWNER/NAME`.
@@ -37,7 +42,10 @@ impl Repository<'_> {
                 }
                 Files::Safetensors { .. } => true,
             };
-            (is_settled && files.check_complete().is_ok()).then_some(files)
+            // People edit the settings on purpose, so only the weights are held to their checksums.
+            let (Files::Gguf(weights) | Files::Safetensors { shards: weights, .. }) = &files;
+            let is_whole = is_settled && files.check_complete().is_ok();
+            (is_whole && !weights.iter().any(|file| is_damaged(file))).then_some(files)
         })
     }
 
@@ -50,7 +58,10 @@ impl Repository<'_> {
                 self.name
             )));
         }
-        let mut client = HFClient::builder().cache_dir(self.cache);
+        let agent = concat!("newsjury/", env!("CARGO_PKG_VERSION"));
+        let http = reqwest::Client::builder().user_agent(agent).read_timeout(PATIENCE).build();
+        let http = http.map_err(|error| self.broken(error))?;
+        let mut client = HFClient::builder().cache_dir(self.cache).client(http);
         if let Some(endpoint) = self.endpoint {
             client = client.endpoint(endpoint);
         }
@@ -75,9 +86,10 @@ impl Repository<'_> {
         let mut snapshot = PathBuf::new();
         for name in files.paths() {
             let filename = name.to_string_lossy().replace('\\', "/");
-            let bar = Progress::new(Bar::new(&filename));
-            let request = remote.download_file().filename(filename).revision(revision);
-            snapshot = request.progress(bar).send().map_err(|error| self.explain(error))?;
+            snapshot = self.sound_copy(|| {
+                let request = remote.download_file().filename(&filename).revision(revision);
+                request.progress(Progress::new(Bar::new(&filename))).send()
+            })?;
             name.components().for_each(|_| _ = snapshot.pop());
             if name == Path::new(files::CONFIG) {
                 // Refused now, not after gigabytes.
@@ -85,6 +97,30 @@ impl Repository<'_> {
             }
         }
         Ok(files.under(&snapshot))
+    }
+
+    /// hf-hub keeps whatever bytes come. It tries twice, since the first may be the cache's.
+    fn sound_copy(
+        &self,
+        fetch: impl Fn() -> Result<PathBuf, HFError>,
+    ) -> Result<PathBuf, ModelError> {
+        for _ in 0..2 {
+            let file = fetch().map_err(|error| self.explain(error))?;
+            if !is_damaged(&file) {
+                return Ok(file);
+            }
+            fs::canonicalize(&file).and_then(fs::remove_file).at(&file)?;
+            fs::remove_file(&file).at(&file)?;
+        }
+        Err(self.broken("a file arrived damaged twice, and was discarded"))
+    }
+
+    fn broken(&self, fault: impl Display) -> ModelError {
+        ModelError::Download(format!(
+            "cannot download {}: {fault}. Check the connection and try again, or copy the model \
+             here and give its path",
+            self.name
+        ))
     }
 
     fn check_offered(
@@ -120,13 +156,10 @@ impl Repository<'_> {
             HFError::AuthRequired { .. } => refused("has no such public repository (401)"),
             HFError::Forbidden { .. } => refused("refuses that repository (403)"),
             HFError::Io(error) => format!(
-                "cannot store {name} in {}: {error}. HF_HOME moves that folder",
+                "cannot store {name} in {}: {error}. Make room there, or move that folder with HF_HOME",
                 self.cache.display()
             ),
-            error => format!(
-                "cannot download {name}: {error}. Check the connection and try again, or copy \
-                 the model here and give its path"
-            ),
+            error => return self.broken(error),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! From a model's name to a GGUF file on disk: found, downloaded or converted, and fingerprinted.
 
+mod checksum;
 mod convert;
 mod error;
 mod files;
@@ -69,6 +70,7 @@ impl Model {
     fn fetch_with(spec: &str, store: &Store, endpoint: Option<&str>) -> Result<Self, ModelError> {
         let Spec { source, place, quantization } = Spec::parse(spec)?;
         let quantization = quantization.as_deref();
+        store.clear_leftovers();
         let entry = match place {
             Place::Gguf(part) => {
                 from_disk(&source, Files::Gguf(files::all_parts(&part)), None, store)

@@ -6,17 +6,19 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use blake3::Hasher;
 use serde::{Deserialize, Serialize};
 
 use super::error::{At, ModelError};
-use super::files;
 use super::hub::Repository;
+use super::{files, fingerprint};
 
 /// Releases that differ in their notes or conversions keep them in separate folders.
 const FORMAT: &str = "v1";
+/// The extension of a conversion's scratch folder, which is named as its lock is.
+pub(super) const PARTIAL: &str = "partial";
 
 pub(super) struct Store {
     hub: PathBuf,
@@ -38,6 +40,9 @@ struct Note {
     gguf: PathBuf,
     bytes: u64,
     fingerprint: String,
+    /// When the file was last written to, as of the last time that it was hashed.
+    #[serde(default)]
+    modified: Option<SystemTime>,
 }
 
 impl Key {
@@ -80,7 +85,7 @@ impl Store {
         self.root.join("newsjury").join(FORMAT)
     }
 
-    /// What `find` gave the last time, if that is still on disk.
+    /// What `find` gave the last time, if that is still on disk and unchanged.
     pub fn remembered(
         &self,
         key: &Key,
@@ -102,7 +107,7 @@ impl Store {
 
     /// Holds off other runs that ask for `task` until the file is dropped or this process dies.
     pub fn wait_for_turn(&self, task: &str) -> Result<File, ModelError> {
-        let locks = self.folder().join("locks");
+        let locks = self.locks();
         fs::create_dir_all(&locks).at(&locks)?;
         let path = locks.join(task);
         let lock = File::create(&path).at(&path)?;
@@ -118,23 +123,56 @@ impl Store {
         Ok(lock)
     }
 
+    /// Removes the scratch folders of conversions that were killed: each may hold gigabytes.
+    pub fn clear_leftovers(&self) {
+        let names = files::list(&self.folder()).unwrap_or_default();
+        for name in names.iter().filter(|name| files::has_extension(name, PARTIAL)) {
+            let lock = File::create(self.locks().join(name.with_extension("")));
+            if let Ok(lock) = lock
+                && lock.try_lock().is_ok()
+            {
+                let _ = fs::remove_dir_all(self.folder().join(name));
+            }
+        }
+    }
+
+    fn locks(&self) -> PathBuf {
+        self.folder().join("locks")
+    }
+
     fn read_note(&self, path: &Path) -> Option<Entry> {
         let note: Note = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
-        let gguf = self.root.join(note.gguf);
-        (size(&gguf).ok()? == note.bytes).then_some(Entry { gguf, fingerprint: note.fingerprint })
+        let entry = Entry { gguf: self.root.join(note.gguf), fingerprint: note.fingerprint };
+        let (bytes, modified) = size_and_time(&entry.gguf).ok()?;
+        if bytes != note.bytes {
+            return None;
+        }
+        // Copying the cache changes the time too, so the contents decide.
+        if modified != note.modified {
+            let found = fingerprint::of_gguf(&files::all_parts(&entry.gguf)).ok()?;
+            if found != entry.fingerprint {
+                return None;
+            }
+            let _ = self.write_note(path, &entry);
+        }
+        Some(entry)
     }
 
     /// Half a note is not JSON, so it needs no atomic write.
     fn write_note(&self, path: &Path, entry: &Entry) -> io::Result<()> {
+        let (bytes, modified) = size_and_time(&entry.gguf)?;
         let note = Note {
             gguf: entry.gguf.strip_prefix(&self.root).unwrap_or(&entry.gguf).to_owned(),
-            bytes: size(&entry.gguf)?,
+            bytes,
             fingerprint: entry.fingerprint.clone(),
+            modified,
         };
         fs::write(path, serde_json::to_vec(&note)?)
     }
 }
 
-fn size(gguf: &Path) -> io::Result<u64> {
-    files::all_parts(gguf).iter().map(|part| Ok(fs::metadata(part)?.len())).sum()
+fn size_and_time(gguf: &Path) -> io::Result<(u64, Option<SystemTime>)> {
+    let parts = files::all_parts(gguf).iter().map(fs::metadata).collect::<io::Result<Vec<_>>>()?;
+    let latest = parts.iter().filter_map(|part| part.modified().ok()).max();
+    Ok((parts.iter().map(fs::Metadata::len).sum(), latest))
 }

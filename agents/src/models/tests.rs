@@ -75,7 +75,7 @@ fn answer(mut stream: &TcpStream, files: &[&str], log: &Mutex<Vec<String>>) {
     } else {
         (200, format!("GGUF {}", request.rsplit('/').next().unwrap()))
     };
-    let (etag, length) = (blake3::hash(body.as_bytes()), body.len());
+    let (etag, length) = (crate::fingerprint(body.as_bytes()), body.len());
     let body = if request.starts_with("HEAD") { "" } else { &body };
     write!(
         stream,

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 
 use super::error::{At, ModelError};
 use super::fingerprint::{self, STAMP_KEY, STAMP_LENGTH};
-use super::store::{Entry, Store};
+use super::store::{Entry, PARTIAL, Store};
 use crate::engine::llama::quantize::{Quantization, quantize};
 use checkpoint::Checkpoint;
 use config::Config;
@@ -91,7 +91,7 @@ fn write(
     quantization: Quantization,
     entry: &Entry,
 ) -> Result<(), ModelError> {
-    let scratch = Scratch::replace(entry.gguf.with_extension("partial"))?;
+    let scratch = Scratch::replace(entry.gguf.with_extension(PARTIAL))?;
     let (whole, quantized) = (scratch.0.join("whole"), scratch.0.join("quantized"));
     let mut file = BufWriter::with_capacity(1 << 20, File::create(&whole).at(&whole)?);
     gguf.write(&mut file).and_then(|()| file.flush()).at(&whole)?;
