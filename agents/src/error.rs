@@ -17,8 +17,8 @@ pub enum Error {
     #[error("{0}")]
     Remote(String),
     #[error(
-        "cannot use the cache of readings {}: {reason}. If it is damaged, delete it; \
-         NEWSJURY_CACHE names another folder for it",
+        "cannot use the cache of readings {}: {reason}. If its disk is full, make room. If it \
+         is damaged, delete it; NEWSJURY_CACHE names another folder for it",
         path.display()
     )]
     Cache { path: PathBuf, reason: String },

@@ -59,8 +59,11 @@ impl Cache {
 
     fn load(&self, keys: &[Key]) -> Result<Option<Vec<Vec<u8>>>> {
         self.with(|connection| {
-            let mut select =
-                connection.prepare_cached("SELECT reading FROM readings WHERE key = ?1")?;
+            // The row's own key is compared too: a damaged index may point to another text's row.
+            let mut select = connection.prepare_cached(
+                "SELECT reading FROM readings
+                 WHERE rowid = (SELECT rowid FROM readings WHERE key = ?1) AND +key = ?1",
+            )?;
             let stored =
                 |key: &Key| select.query_row([key], |row| row.get::<_, Vec<u8>>(0)).optional();
             keys.iter().map(stored).collect()
@@ -161,6 +164,20 @@ mod tests {
         let mut bytes = encode(&reading());
         bytes[13] ^= 1;
         assert_eq!(decode(&bytes), None);
+    }
+
+    #[test]
+    fn a_damaged_index_never_gives_another_texts_reading() {
+        let folder = tempfile::tempdir().unwrap();
+        let keys = [[7; 32], [8; 32], [9; 32]];
+        Cache::open(folder.path()).unwrap().put(&keys, &[reading(), reading(), reading()]).unwrap();
+        let file = folder.path().join("readings.sqlite");
+        let mut bytes = std::fs::read(&file).unwrap();
+        // The index comes last, and has the row's number after each key.
+        let number = bytes.windows(32).rposition(|key| key == keys[2]).unwrap() + 32;
+        assert_eq!(std::mem::replace(&mut bytes[number], 2), 3);
+        std::fs::write(file, bytes).unwrap();
+        assert_eq!(Cache::open(folder.path()).unwrap().get(&keys[2..]).unwrap(), None);
     }
 
     #[test]

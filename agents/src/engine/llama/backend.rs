@@ -2,12 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::io::{self, Write};
 use std::sync::Once;
 
 use llama_cpp_sys_2 as sys;
 
 const LINES_KEPT: usize = 3;
+pub(super) const REMEDY: &str =
+    "Memory may have run out. If the model's file is damaged, delete it and fetch it again";
 
 thread_local! {
     // llama.cpp logs a failure on the calling thread, so one call's errors never explain another's.
@@ -17,9 +20,10 @@ thread_local! {
 /// Must come before any other call into llama.cpp. Calling it again does nothing.
 pub(crate) fn init() {
     static STARTED: Once = Once::new();
-    // SAFETY: the callback needs no user data, and `Once` keeps both calls from racing.
+    // SAFETY: the callbacks need no user data, and `Once` keeps the calls from racing.
     STARTED.call_once(|| unsafe {
         sys::llama_log_set(Some(keep_errors), std::ptr::null_mut());
+        sys::ggml_set_abort_callback(Some(give_up));
         sys::llama_backend_init();
     });
 }
@@ -48,4 +52,19 @@ unsafe extern "C" fn keep_errors(level: sys::ggml_log_level, text: *const c_char
         }
         errors.push_back(line.trim().replace(char::is_control, " "));
     });
+}
+
+/// llama.cpp aborts on some damaged files, and cannot be returned to. The process ends as it does
+/// on any other error, with a reason and status 2.
+unsafe extern "C" fn give_up(reason: *const c_char) {
+    unsafe extern "C" {
+        /// Runs no destructors, which other threads may still depend on.
+        safe fn _Exit(status: c_int) -> !;
+    }
+    // SAFETY: ggml passes a NUL-terminated string that outlives the call.
+    let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy().replace(char::is_control, " ");
+    // It opens with the path of a source file on the machine that built it.
+    let reason = reason.split_once(": ").map_or(&*reason, |(_, reason)| reason);
+    let _ = writeln!(io::stderr(), "error: llama.cpp gave up: {reason}. {REMEDY}");
+    _Exit(2)
 }

@@ -163,6 +163,7 @@ impl Drop for Session {
 
 fn failure(action: &str) -> Error {
     let reason = backend::last_error();
-    device::out_of_memory(&reason)
-        .unwrap_or_else(|| Error::Engine(format!("llama.cpp could not {action}: {reason}")))
+    device::out_of_memory(&reason).unwrap_or_else(|| {
+        Error::Engine(format!("llama.cpp could not {action}: {reason}. {}", backend::REMEDY))
+    })
 }

@@ -76,8 +76,21 @@ impl Probes {
         let source = Source { model, panel, resources, progress, with_statistics };
         let layers = rising(options.layers.concat());
         let sample = Sample::read(&source, &labelled, contrast, layers, &options.max_tokens)?;
-        check_labels(&sample.articles, panel, " that could be read")?;
+        if let Some(fault) = &sample.first_fault {
+            check_labels(
+                &sample.articles,
+                panel,
+                &format!(" that could be read (in the first of the others, {fault})"),
+            )?;
+        }
         let split = Split::new(&sample, &options, panel)?;
+        if sample.is_constant() {
+            return Err(Error::Probes(
+                "the model's states are constant, the same for every text, so there is nothing to \
+                 fit; its weights may be damaged"
+                    .into(),
+            ));
+        }
 
         let (settings, trial) = search::best(&options, with_statistics, |settings| {
             let trial = split.cross_validate(settings);

@@ -2,7 +2,7 @@
 
 use super::contrast::{Contrast, Version};
 use crate::articles::Article;
-use crate::error::Result;
+use crate::error::{Result, Unscored};
 use crate::models::Model;
 use crate::panel::Panel;
 use crate::probes::opening;
@@ -19,6 +19,8 @@ pub(super) struct Sample<'a> {
     pub openings: Vec<String>,
     pub versions: Vec<Version>,
     pub width: usize,
+    /// Why the first text that is left out could not be read.
+    pub first_fault: Option<Unscored>,
     layers: Vec<usize>,
     /// Per text budget, then per text, then per layer and for the statistics.
     readings: Vec<(usize, Vec<Vec<Reading>>)>,
@@ -43,7 +45,7 @@ impl<'a> Sample<'a> {
         let texts: Vec<&Article> = labelled.iter().copied().chain(&contrast.articles).collect();
         let (mut readings, mut openings) = (Vec::new(), Vec::new());
         let mut is_usable = vec![true; texts.len()];
-        let mut states_per_reading = 2;
+        let (mut states_per_reading, mut first_fault) = (2, None);
         for &budget in budgets {
             let (editor, request) =
                 plan_states(source.panel, layers.clone(), budget, source.with_statistics)?;
@@ -60,6 +62,7 @@ impl<'a> Sample<'a> {
                 );
                 for outcome in reader.read(&passages, false, source.progress)? {
                     is_usable[of_budget.len()] &= outcome.is_ok();
+                    first_fault = first_fault.or_else(|| outcome.as_ref().err().cloned());
                     of_budget.push(outcome.map_or(Vec::new(), |read| read.readings));
                 }
             }
@@ -74,8 +77,18 @@ impl<'a> Sample<'a> {
             openings: usable(openings, of_articles),
             versions: usable(contrast.versions.clone(), of_contrast),
             width: any.map_or(0, |reading| reading.values.len() / states_per_reading),
+            first_fault,
             layers,
             readings,
+        })
+    }
+
+    /// Whether the model gave every article the same states.
+    pub fn is_constant(&self) -> bool {
+        self.readings.iter().all(|(_, texts)| {
+            let values =
+                |row: usize| texts[row].iter().take(self.layers.len()).map(|it| &it.values);
+            (1..self.articles.len()).all(|row| values(row).eq(values(0)))
         })
     }
 
