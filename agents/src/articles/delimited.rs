@@ -13,11 +13,16 @@ const OPEN_QUOTE: &str = "a quote opens here and is never closed; was the file c
 const STRAY_QUOTE: &str = "a quote opens here and is not closed at the end of a cell; \
                            inside quotes, a quotation mark is written twice (\"\")";
 
-/// The next row that holds anything, as wide as the header.
+pub(super) const HALF_A_PAIR: &str = "the file ends on a quote that may be half of a doubled one; was \
+                                      it cut short? If it is whole, end it with a line break";
+
+/// The next row that holds anything, as wide as the header. `doubt` gets the line of a row that has
+/// all its cells, yet may be [`HALF_A_PAIR`].
 pub(super) fn next_cells(
     lines: &mut Lines,
     header: &Header,
     text_column: usize,
+    doubt: impl Fn(usize),
 ) -> Result<Option<Vec<String>>> {
     let width = header.names.len();
     while let Some(line) = lines.read()? {
@@ -25,7 +30,7 @@ pub(super) fn next_cells(
             continue;
         }
         let first_line = lines.number();
-        let Row { mut cells, ends_in_quote } =
+        let Row { mut cells, ends_in_quote, looks_cut } =
             split_row(line, Some(lines), header.separator, width)?;
         if header.is_of_sheet {
             cells.resize(width, String::new());
@@ -44,6 +49,11 @@ pub(super) fn next_cells(
             );
             return Err(ReadError::at(first_line, problem));
         }
+        if looks_cut && cells.len() < header.named_width() {
+            return Err(ReadError::at(first_line, HALF_A_PAIR));
+        } else if looks_cut {
+            doubt(first_line);
+        }
         cells.resize(width, String::new());
         return Ok(Some(cells));
     }
@@ -58,6 +68,14 @@ pub(super) fn split_line(line: &str, separator: Option<char>) -> Option<Vec<Stri
 struct Row {
     cells: Vec<String>,
     ends_in_quote: bool,
+    looks_cut: bool,
+}
+
+/// A file cut between the two marks of `""` is sound CSV. Its last text shows the cut by stopping
+/// where a quotation would open, or inside one.
+fn stops_at_a_quotation(text: &str) -> bool {
+    let would_open = text.ends_with([' ', '\n', '(', ':']) && !text.trim().is_empty();
+    would_open || text.matches('"').count() % 2 == 1
 }
 
 fn split_row(
@@ -91,7 +109,12 @@ fn split_row(
         }
         match end {
             Some(end) => start = end + 1,
-            None => return Ok(Row { cells, ends_in_quote: closing.is_some() }),
+            None => {
+                // Only the file's last row has no line break.
+                let looks_cut = closing == row.len().checked_sub(1)
+                    && cells.last().is_some_and(|text| stops_at_a_quotation(text));
+                return Ok(Row { cells, ends_in_quote: closing.is_some(), looks_cut });
+            }
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Why input was refused.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{self, AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
 
 /// A refusal, with the file, the line where there is one, and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -24,7 +26,9 @@ impl ReadError {
     pub(super) fn damaged(what: &str, cause: impl Display) -> Self {
         let cause: String =
             cause.to_string().chars().filter(|c| !c.is_control()).take(200).collect();
-        Self(format!("this {what} is damaged, cut short or of a rare kind ({cause})"))
+        Self(format!(
+            "this {what} is damaged, cut short or of a rare kind ({cause}); copy or save it again"
+        ))
     }
 
     pub(super) fn in_file(self, name: &str) -> Self {
@@ -38,10 +42,26 @@ impl From<io::Error> for ReadError {
     }
 }
 
-/// The libraries for binary formats panic on some damaged files.
+thread_local! {
+    static EXPECTS_PANIC: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The libraries for binary formats panic on some damaged files. Any other panic still reaches the
+/// hook that was there before.
 pub(super) fn without_panic<T>(what: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(read))
-        .unwrap_or_else(|_| Err(ReadError::damaged(what, "its parser gave up")))
+    static HUSHED: Once = Once::new();
+    HUSHED.call_once(|| {
+        let earlier = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !EXPECTS_PANIC.get() {
+                earlier(panic);
+            }
+        }));
+    });
+    let outer = EXPECTS_PANIC.replace(true);
+    let result = catch_unwind(AssertUnwindSafe(read));
+    EXPECTS_PANIC.set(outer);
+    result.unwrap_or_else(|_| Err(ReadError::damaged(what, "its parser gave up")))
 }
 
 /// The first few of users' values for a message, quoted so that control characters are not obeyed.

@@ -1,6 +1,7 @@
 //! One file of any format as a header and rows of cells.
 
 use std::iter::from_fn;
+use std::sync::OnceLock;
 
 use encoding_rs::Encoding;
 
@@ -27,6 +28,8 @@ pub(super) struct ArticleFile {
     source: Source,
     layout: Layout,
     limit: usize,
+    /// Set once a doubt about the last row has been told, since there are several passes.
+    doubted: OnceLock<()>,
 }
 
 impl ArticleFile {
@@ -54,7 +57,17 @@ impl ArticleFile {
             let columns = Columns::find(&header, options)?;
             let used = used_columns(&header, &columns, options);
             let (name, label) = (name.clone(), file.label.clone());
-            Ok(Self { name, label, header, columns, used, source, layout, limit })
+            Ok(Self {
+                name,
+                label,
+                header,
+                columns,
+                used,
+                source,
+                layout,
+                limit,
+                doubted: OnceLock::new(),
+            })
         };
         open().map_err(|error: ReadError| error.in_file(spoken(&name)))
     }
@@ -99,8 +112,17 @@ impl ArticleFile {
                 for _ in 0..header.line {
                     lines.read()?;
                 }
+                let doubt = move |line| {
+                    if self.doubted.set(()).is_ok() {
+                        tracing::warn!(
+                            "{}: line {line}: {}",
+                            self.spoken_name(),
+                            delimited::HALF_A_PAIR
+                        );
+                    }
+                };
                 Box::new(from_fn(move || {
-                    delimited::next_cells(&mut lines, header, columns.text).transpose()
+                    delimited::next_cells(&mut lines, header, columns.text, doubt).transpose()
                 }))
             }
         })

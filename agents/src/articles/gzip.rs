@@ -6,9 +6,13 @@ use flate2::read::MultiGzDecoder;
 
 pub(super) const SIGNATURE: &[u8] = b"\x1F\x8B";
 /// Prose packs about threefold, and a run of one byte a thousandfold.
-const MAX_GROWTH: u64 = 500;
+pub(super) const MAX_GROWTH: u64 = 500;
 /// A small file may be as repetitive as it likes.
 const FREE_BYTES: u64 = 12_000_000;
+
+pub(super) fn grows_too_far(packed: u64, unpacked: u64) -> bool {
+    unpacked > FREE_BYTES && unpacked / MAX_GROWTH > packed
+}
 
 pub(super) struct Unpacked<Packed> {
     /// `Take` counts the packed bytes.
@@ -29,7 +33,7 @@ impl<Packed: Read> Read for Unpacked<Packed> {
         })?;
         self.unpacked += count as u64;
         let packed = u64::MAX - self.decoder.get_ref().limit();
-        if self.unpacked > FREE_BYTES && self.unpacked / MAX_GROWTH > packed {
+        if grows_too_far(packed, self.unpacked) {
             return Err(io::Error::other(format!(
                 "it unpacks to over the limit of {MAX_GROWTH} times its size; if that is right, \
                  unpack it first"

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use parquet::basic::ConvertedType;
+use parquet::column::reader::ColumnReader;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::record::Field;
@@ -21,6 +22,8 @@ use super::source::Handle;
 const MAX_PAGE_BYTES: u64 = 256_000_000;
 /// A list of nulls takes no room in the file, and much in memory.
 const MAX_VALUES_PER_ROW: i64 = 100_000;
+/// The library makes room for as many as a page claims, at 32 bytes each.
+const MAX_DICTIONARY_VALUES: u64 = 10_000_000;
 const WHAT: &str = "Parquet table";
 
 pub(super) fn header(file: Handle) -> Result<Vec<String>> {
@@ -40,14 +43,16 @@ pub(super) struct Rows {
 impl Rows {
     pub(super) fn new(file: Handle, used: &[usize]) -> Result<Self> {
         let reader = open(file)?;
+        without_panic(WHAT, || Self::of(reader, used))
+    }
+
+    fn of(reader: SerializedFileReader<Pages>, used: &[usize]) -> Result<Self> {
         let (metadata, file) = (reader.metadata(), reader.metadata().file_metadata());
-        for group in metadata.row_groups() {
-            let most = group.num_rows().saturating_mul(MAX_VALUES_PER_ROW);
-            let is_used = |leaf| used.contains(&file.schema_descr().get_column_root_idx(leaf));
-            let mut leaves = group.columns().iter().enumerate();
-            if leaves.any(|(leaf, values)| values.num_values() > most && is_used(leaf)) {
-                let problem = format!("its lists are over the limit of {MAX_VALUES_PER_ROW} items");
-                return Err(ReadError::new(problem));
+        let schema = file.schema_descr();
+        let is_used = |leaf: &usize| used.contains(&schema.get_column_root_idx(*leaf));
+        for group in 0..metadata.num_row_groups() {
+            for leaf in (0..schema.num_columns()).filter(is_used) {
+                check_lists(&reader, group, leaf)?;
             }
         }
         let all = file.schema().get_fields();
@@ -86,6 +91,34 @@ impl Rows {
             return Err(fault(ReadError::new(over_the_limit())));
         }
         Ok(Some(cells))
+    }
+}
+
+/// A row is built with a copy of each item, and a list may name one long text many times over.
+fn check_lists(reader: &SerializedFileReader<Pages>, group: usize, leaf: usize) -> Result<()> {
+    let about = reader.metadata().row_group(group);
+    if about.column(leaf).num_values() > about.num_rows().saturating_mul(MAX_VALUES_PER_ROW) {
+        let problem = format!("its lists are over the limit of {MAX_VALUES_PER_ROW} items");
+        return Err(ReadError::new(problem));
+    }
+    if about.column(leaf).column_descr().max_rep_level() == 0 {
+        return Ok(());
+    }
+    let column = reader.get_row_group(group).and_then(|group| group.get_column_reader(leaf));
+    let ColumnReader::ByteArrayColumnReader(mut column) = column.map_err(unreadable)? else {
+        return Ok(());
+    };
+    loop {
+        let (mut defined, mut repeated, mut items) = (Vec::new(), Vec::new(), Vec::new());
+        let read = column.read_records(1, Some(&mut defined), Some(&mut repeated), &mut items);
+        let (rows, ..) = read.map_err(unreadable)?;
+        if items.iter().map(|item| item.len()).sum::<usize>() > MAX_ROW_BYTES {
+            let limit = MAX_ROW_BYTES / 1_000_000;
+            return Err(ReadError::new(format!("a list is over the limit of {limit} MB")));
+        }
+        if rows == 0 {
+            return Ok(());
+        }
     }
 }
 
@@ -138,9 +171,11 @@ impl ChunkReader for Pages {
     /// The library asks for this at each page's header.
     fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
         let mut reader = BufReader::new(self.file.at(start));
-        if unpacked_size(reader.fill_buf()?) > MAX_PAGE_BYTES {
+        let (bytes, dictionary) = claimed_sizes(reader.fill_buf()?);
+        if bytes > MAX_PAGE_BYTES || dictionary > MAX_DICTIONARY_VALUES {
             return Err(ParquetError::External(Box::new(ReadError::new(format!(
-                "a page unpacks to over the limit of {} MB; write the table with smaller row groups",
+                "a page unpacks to over the limit of {} MB, or of {MAX_DICTIONARY_VALUES} \
+                 different values; write the table with smaller row groups",
                 MAX_PAGE_BYTES / 1_000_000
             )))));
         }
@@ -156,15 +191,23 @@ impl ChunkReader for Pages {
     }
 }
 
-/// A page's header opens with its type and this size, as zigzag varints in Thrift's compact form.
-fn unpacked_size(header: &[u8]) -> u64 {
-    let [0x15, _, 0x15, varint @ ..] = header else { return 0 };
-    let mut zigzag = 0;
-    for (place, byte) in varint.iter().take(5).enumerate() {
-        zigzag |= u64::from(byte & 0x7F) << (7 * place);
-        if byte & 0x80 == 0 {
-            break;
-        }
-    }
-    zigzag / 2
+/// A page's unpacked size and, for a dictionary, its count of values. In Thrift's compact form the
+/// header is a run of integers (type, this size, packed size, perhaps a checksum), and then a
+/// structure that opens with that count.
+fn claimed_sizes(mut header: &[u8]) -> (u64, u64) {
+    const DICTIONARY: u64 = 2;
+    let (kind, bytes) = (next_integer(&mut header), next_integer(&mut header));
+    while next_integer(&mut header).is_some() {}
+    header.split_off_first();
+    let values = next_integer(&mut header).filter(|_| kind == Some(DICTIONARY));
+    (bytes.unwrap_or(0), values.unwrap_or(0))
+}
+
+/// The byte 0x15, then a zigzag varint.
+fn next_integer(header: &mut &[u8]) -> Option<u64> {
+    let varint = header.strip_prefix(&[0x15])?;
+    let length = varint.iter().take(10).position(|byte| byte & 0x80 == 0)? + 1;
+    *header = &varint[length..];
+    let digits = varint[..length].iter().rev();
+    Some(digits.fold(0, |zigzag, byte| zigzag << 7 | u64::from(byte & 0x7F)) / 2)
 }

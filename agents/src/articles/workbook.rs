@@ -1,12 +1,13 @@
 //! Excel workbooks. The sheet of articles is copied to a temporary CSV file, and read as any table.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 
-use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Xls, Xlsx};
+use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx};
 use zip::ZipArchive;
 
 use super::error::{ReadError, Result, listed, quoted, without_panic};
+use super::gzip::{MAX_GROWTH, grows_too_far};
 use super::header::{Header, first_lines};
 use super::lines::{MAX_ROW_BYTES, over_the_limit};
 use super::options::ReadOptions;
@@ -14,6 +15,8 @@ use super::source::{Handle, Kind, MAX_COPY_BYTES, Source, cannot_copy};
 
 /// A workbook's strings are all held in memory.
 const MAX_UNPACKED_BYTES: u64 = 500_000_000;
+/// An Excel 97 workbook's sheets are held as whole rectangles, at 32 bytes a cell.
+const MAX_OLD_CELLS: usize = 10_000_000;
 /// Excel's own limit.
 const MAX_COLUMNS: u32 = 16_384;
 const WHAT: &str = "Excel workbook";
@@ -68,12 +71,18 @@ impl Workbook {
     fn open(source: &Source) -> Result<Self> {
         let file = BufReader::new(source.handle()?);
         if source.kind == Kind::OldOffice {
-            return Xls::new(file).map(|book| Self::Old(Box::new(book))).map_err(|_| {
-                ReadError::new(
+            let mut options = XlsOptions::default();
+            options.max_cells = MAX_OLD_CELLS;
+            return match Xls::new_with_options(file, options) {
+                Ok(book) => Ok(Self::Old(Box::new(book))),
+                Err(XlsError::CellLimitExceeded { .. }) => Err(ReadError::new(format!(
+                    "its sheets span over the limit of {MAX_OLD_CELLS} cells; save it as XLSX or CSV"
+                ))),
+                Err(_) => Err(ReadError::new(
                     "is not a text file: it is an Office document, or a workbook that is damaged \
                      or has a password; save it as XLSX, CSV or text",
-                )
-            });
+                )),
+            };
         }
         check_archive(source.handle()?)?;
         Ok(Self::New(Box::new(Xlsx::new(file).map_err(damaged)?)))
@@ -109,7 +118,8 @@ impl Workbook {
 }
 
 /// The ZIP reader holds each entry to the size that is added up here.
-fn check_archive(file: Handle) -> Result<()> {
+fn check_archive(mut file: Handle) -> Result<()> {
+    let packed = file.seek(SeekFrom::End(0))?;
     let archive = ZipArchive::new(BufReader::new(file)).ok();
     let archive = archive.filter(|archive| archive.index_for_name("xl/workbook.xml").is_some());
     let mut archive = archive.ok_or_else(|| ReadError::new(OTHER_ZIP))?;
@@ -117,10 +127,10 @@ fn check_archive(file: Handle) -> Result<()> {
     for index in 0..archive.len() {
         total = total.saturating_add(archive.by_index_raw(index).map_err(damaged)?.size());
     }
-    if total > MAX_UNPACKED_BYTES {
+    if total > MAX_UNPACKED_BYTES || grows_too_far(packed, total) {
         let limit = MAX_UNPACKED_BYTES / 1_000_000;
         return Err(ReadError::new(format!(
-            "unpacks to over the limit of {limit} MB; save it as CSV"
+            "unpacks to over the limit of {limit} MB, or of {MAX_GROWTH} times its size; save it as CSV"
         )));
     }
     for index in 0..archive.len() {

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Cursor, Read};
 
 use serde_json::{Map, Value};
 
-use super::table::ROW_MIB;
+use super::bounded::{MAX_BYTES, MAX_SEPARATORS, OverLimit};
 
 /// The first object's keys are the header.
 pub(super) struct AsCsv<Lines> {
@@ -25,10 +25,17 @@ impl<Lines: BufRead + 'static> AsCsv<Lines> {
 
     fn convert(&mut self, line: &[u8]) -> io::Result<Vec<u8>> {
         let number = self.number;
-        let mut object: Map<String, Value> = serde_json::from_slice(line).map_err(|_| {
-            io::Error::other(format!(
-                "line {number} is not one JSON object; is it cut short, or is there a NaN for a null?"
-            ))
+        // Each of these may start a value, which takes far more memory than its text.
+        let separators = || line.iter().filter(|byte| b",[{".contains(byte)).count();
+        if line.len() > MAX_BYTES || separators() > MAX_SEPARATORS {
+            return Err(io::Error::other(format!("line {number} {OverLimit}")));
+        }
+        let mut object: Map<String, Value> = serde_json::from_slice(line).map_err(|error| {
+            io::Error::other(if error.to_string().starts_with("recursion limit") {
+                format!("line {number} is nested deeper than the limit of 127 levels")
+            } else {
+                format!("line {number} is not one JSON object; is it cut short, or is there a NaN for a null?")
+            })
         })?;
         let mut writer = csv::Writer::from_writer(Vec::new());
         if self.keys.is_empty() {
@@ -49,7 +56,7 @@ impl<Lines: BufRead + 'static> Read for AsCsv<Lines> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.converted.fill_buf()?.is_empty() {
             let mut line = Vec::new();
-            if self.lines.by_ref().take(ROW_MIB << 20).read_until(b'\n', &mut line)? == 0 {
+            if self.lines.by_ref().take(MAX_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
                 break;
             }
             self.number += 1;

@@ -1,5 +1,6 @@
 //! The table that `agents extract` writes, held in memory column by column.
 
+mod bounded;
 mod json_lines;
 mod labels;
 mod layout;

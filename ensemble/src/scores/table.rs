@@ -1,23 +1,23 @@
 //! One delimited file, as a program or a spreadsheet saved it: finds the header and the separator.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Take};
+use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::bounded::{Bounded, OverLimit};
 use super::json_lines::AsCsv;
 use crate::error::{Error, Result, require};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header must start and end within this many bytes.
 const HEAD_BYTES: u64 = 1 << 16;
-pub(super) const ROW_MIB: u64 = 64;
 
 pub(super) struct Table {
     path: PathBuf,
-    reader: csv::Reader<Take<Box<dyn Read>>>,
+    reader: csv::Reader<Bounded<Box<dyn Read>>>,
     /// In lower case.
     pub(super) header: Vec<String>,
     record: StringRecord,
@@ -49,7 +49,7 @@ impl Table {
             ))
         })?;
         let rest: Box<dyn Read> = Box::new(Cursor::new(head.split_off(end)).chain(text));
-        let reader = dialect(separator).from_reader(rest.take(0));
+        let reader = dialect(separator).from_reader(Bounded::new(rest, separator));
         Ok(Self { path: path.to_owned(), reader, header, record: StringRecord::new(), row: 0 })
     }
 
@@ -57,10 +57,10 @@ impl Table {
     pub(super) fn advance(&mut self) -> Result<bool> {
         self.row += 1;
         loop {
-            self.reader.get_mut().set_limit(ROW_MIB << 20);
+            self.reader.get_mut().start_row();
             let more = self.reader.read_record(&mut self.record);
-            if self.reader.get_ref().limit() == 0 {
-                return Err(self.fault(format!("it is longer than the limit of {ROW_MIB} MiB")));
+            if self.reader.get_ref().is_over_limit() {
+                return Err(self.fault(format!("it {OverLimit}")));
             }
             match more.map_err(csv::Error::into_kind) {
                 Ok(false) => return Ok(false),

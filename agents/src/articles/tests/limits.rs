@@ -52,12 +52,21 @@ fn what_unpacks_too_far_is_refused() {
     // The first page's unpacked size: 2^29.
     parquet[7..12].copy_from_slice(&[0x80, 0x80, 0x80, 0x80, 0x04]);
     assert_refused("a.parquet", parquet, "limit of 256 MB");
+    let mut parquet = writers::parquet(&table, Compression::SNAPPY);
+    // The count of its dictionary's values: 2^29.
+    assert_eq!(parquet[10..13], [0x4C, 0x15, 2]);
+    parquet[12..17].copy_from_slice(&[0x80, 0x80, 0x80, 0x80, 0x04]);
+    assert_refused("a.parquet", parquet, "10000000 different values");
 
-    let mut book = workbook(&[("One", sheet(&table))]);
+    let book = workbook(&[("One", sheet(&table))]);
     let directory = book.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
-    // The first entry's unpacked size, in the directory and in its own header.
-    for place in [directory + 24, 22] {
-        book[place..place + 4].copy_from_slice(&600_000_000u32.to_le_bytes());
+    for (size, limit) in [(600_000_000u32, "limit of 500 MB"), (100_000_000, "500 times its size")]
+    {
+        let mut book = book.clone();
+        // The first entry's unpacked size, in the directory and in its own header.
+        for place in [directory + 24, 22] {
+            book[place..place + 4].copy_from_slice(&size.to_le_bytes());
+        }
+        assert_refused("a.xlsx", book, limit);
     }
-    assert_refused("a.xlsx", book, "limit of 500 MB");
 }

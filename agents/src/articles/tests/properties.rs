@@ -37,7 +37,7 @@ proptest! {
     fn a_file_cut_short_never_gives_half_a_text(written in any_texts(), end: Index) {
         for (name, bytes) in every_form(&table(&written)) {
             let start = &bytes[..end.index(bytes.len())];
-            // In CSV, half of a doubled quotation mark cannot be told from a closing one.
+            // In CSV, half of a doubled quotation mark cannot always be told from a closing one.
             if name == "a.csv" && start.ends_with(b"\"") {
                 continue;
             }
