@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use newsjury_agents::articles::{self, Article, Format, InputFile, ReadOptions, Stream};
 
+use crate::output::spare_from_stdout;
 use crate::shard::Shard;
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -118,6 +119,7 @@ impl InputArgs {
         if self.files != [Path::new("-")] || !self.real.is_empty() || !self.fake.is_empty() {
             return Ok(None);
         }
+        spare_from_stdout(&self.files)?;
         Ok(Stream::from_stdin(&self.labelled_options(labels, keep))?)
     }
 
@@ -135,6 +137,7 @@ impl InputArgs {
         options: &ReadOptions,
     ) -> Result<articles::Input> {
         ensure!(!self.is_empty(), "name a FILE to read, or --real FILE and --fake FILE");
+        spare_from_stdout(&self.paths())?;
         let groups = [(&self.files, None), (&self.real, real), (&self.fake, fake)];
         let files = groups
             .into_iter()

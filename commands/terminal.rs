@@ -1,7 +1,7 @@
 //! How every command talks: results on stdout, notices on stderr, and the exit status.
 
 use std::fmt;
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use tracing::{Event, Level, Subscriber};
@@ -9,6 +9,9 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, format::Writer};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
+
+const NO_ROOM: [ErrorKind; 3] =
+    [ErrorKind::StorageFull, ErrorKind::QuotaExceeded, ErrorKind::FileTooLarge];
 
 /// How a command that ran to its end went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,9 +39,11 @@ pub fn run(command: fn() -> anyhow::Result<Outcome>) -> ExitCode {
     match command() {
         Ok(Outcome::Complete) => ExitCode::SUCCESS,
         Ok(Outcome::Partial) => ExitCode::from(1),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if is_caused_by(&error, &[ErrorKind::BrokenPipe]) => ExitCode::SUCCESS,
         Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {error:#}");
+            let is_full = is_caused_by(&error, &NO_ROOM);
+            let remedy = if is_full { "; make room, then run the command again" } else { "" };
+            let _ = writeln!(io::stderr(), "error: {error:#}{remedy}");
             ExitCode::from(2)
         }
     }
@@ -59,14 +64,14 @@ pub(crate) fn one_line(text: &str) -> String {
     }
 }
 
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
+fn is_caused_by(error: &anyhow::Error, kinds: &[ErrorKind]) -> bool {
     error.chain().any(|cause| {
         let from_csv = cause.downcast_ref::<csv::Error>().and_then(|error| match error.kind() {
             csv::ErrorKind::Io(error) => Some(error),
             _ => None,
         });
         (cause.downcast_ref::<io::Error>().or(from_csv))
-            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+            .is_some_and(|error| kinds.contains(&error.kind()))
     })
 }
 

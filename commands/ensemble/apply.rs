@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use newsjury_ensemble::{Ensemble, Scores};
 
-use super::folder::fitted_texts;
+use super::folder::{self, fitted_texts};
 use super::options::{Input, LabelFree};
 use super::verdicts::{write_run, write_table};
 use crate::Outcome;
@@ -74,7 +74,7 @@ impl Predict {
         let (ensemble, scores) = self.judge.load()?;
         let verdicts = ensemble.judge_all(&scores)?;
         let mut inputs = self.judge.input.files.clone();
-        inputs.extend(self.judge.ensemble.map(|folder| folder.join(Ensemble::FILE)));
+        inputs.extend(self.judge.ensemble.as_deref().map(folder::files).unwrap_or_default());
         let failures = write_output(&self.output, &inputs, |file| match &self.run_id {
             Some(name) => write_run(file, name, ensemble.labels(), &scores, verdicts),
             None => write_table(file, ensemble.labels(), &scores, verdicts),

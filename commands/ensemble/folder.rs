@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use newsjury_agents::fingerprint;
 use newsjury_ensemble::{Ensemble, Scores, Training};
 
-use crate::output::{text_cell, write_output};
+use crate::output::{Part, is_input, text_cell};
 use crate::shipped;
 
 const SPLIT: &str = "split.csv";
@@ -23,63 +23,99 @@ const RESULTS: [&str; 7] = [
     SPLIT,
 ];
 
+const COPIES: [&str; 2] = ["panel.toml", "probes.json"];
+/// Is there while a run's files take their places, and tells the next run that they are ours.
+const UNFINISHED: &str = ".unfinished";
+
 type Document = (&'static str, Vec<u8>);
 
-pub(super) struct Folder<'a>(&'a Path);
+/// Every file that a run may have written in a folder.
+pub(crate) fn files(folder: &Path) -> Vec<PathBuf> {
+    RESULTS.iter().chain(&COPIES).map(|name| folder.join(name)).collect()
+}
+
+pub(super) struct Folder<'a> {
+    path: &'a Path,
+    inputs: &'a [PathBuf],
+}
 
 impl<'a> Folder<'a> {
     /// Refuses, before any work is done, a folder in which a result would replace an input.
-    pub(super) fn claim(path: &'a Path, inputs: &[PathBuf]) -> Result<Self> {
+    pub(super) fn claim(path: &'a Path, inputs: &'a [PathBuf]) -> Result<Self> {
         let is_usable = path != Path::new("-") && (path.is_dir() || !path.exists());
         ensure!(
             is_usable,
             "{} is not a folder; -o names the folder for the results",
             path.display()
         );
-        let inputs: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-        for result in RESULTS.map(|name| path.join(name)) {
-            let is_input = result.canonicalize().is_ok_and(|result| inputs.contains(&result));
-            ensure!(!is_input, "{} is also an input; choose another folder", result.display());
-            ensure!(!result.is_dir(), "{} is a folder; choose another output", result.display());
+        let folder = Self { path, inputs };
+        folder.spare_inputs()?;
+        Ok(folder)
+    }
+
+    fn spare_inputs(&self) -> Result<()> {
+        for file in files(self.path) {
+            let name = file.display();
+            ensure!(
+                !is_input(&file, self.inputs),
+                "{name} is also an input; choose another folder"
+            );
+            ensure!(!file.is_dir(), "{name} is a folder; choose another output");
         }
-        Ok(Self(path))
+        Ok(())
     }
 
     /// Writes everything aside first, so a failure leaves an earlier run as it was. The old ensemble
     /// goes first and the new one comes last, so none ever lies beside another run's figures.
     pub(super) fn save(&self, ensemble: &Ensemble, mut documents: Vec<Document>) -> Result<()> {
-        let held_a_run = self.0.join(Ensemble::FILE).exists();
-        let identity = ensemble.identity();
-        // Built-in files are copied too, so that the ensemble outlives a release that changes them.
-        for (name, cell, shelf) in [
-            ("panel.toml", &identity.panel, shipped::PANELS),
-            ("probes.json", &identity.probes, shipped::PROBES),
-        ] {
+        let cannot_write = || format!("cannot write in {}", self.path.display());
+        fs::create_dir_all(self.path).with_context(cannot_write)?;
+        // Again, since `new/..` names a folder only once `new` is there.
+        self.spare_inputs()?;
+        // Held to the end, so that two runs take turns.
+        let mut last = Part::claim(&self.path.join(Ensemble::FILE)).with_context(cannot_write)?;
+        let unfinished = self.path.join(UNFINISHED);
+        let held_a_run = self.path.join(Ensemble::FILE).exists() || unfinished.exists();
+        documents.extend(self.copies(ensemble, held_a_run)?);
+
+        let mut replace = || {
+            let mut parts = Vec::new();
+            // A killed run may have left parts of files that this one does not write.
+            for name in RESULTS[1..].iter().chain(&COPIES) {
+                Part::claim(&self.path.join(name))?;
+            }
+            for (name, bytes) in &documents {
+                let mut part = Part::claim(&self.path.join(name))?;
+                part.fill(bytes.as_slice())?;
+                parts.push(part);
+            }
+            last.fill(ensemble.to_json().as_bytes())?;
+            fs::write(&unfinished, "")?;
+            let earlier = RESULTS.iter().map(|name| self.path.join(name));
+            earlier.filter(|file| held_a_run && file.exists()).try_for_each(fs::remove_file)?;
+            parts.into_iter().try_for_each(Part::place)
+        };
+        replace().and_then(|()| last.place()).with_context(cannot_write)?;
+        // Another run may have had its turn, and removed it.
+        let _ = fs::remove_file(unfinished);
+        let names: Vec<_> =
+            documents.iter().map(|(name, _)| *name).chain([Ensemble::FILE]).collect();
+        tracing::info!("Saved in {}: {}.", self.path.display(), names.join(", "));
+        Ok(())
+    }
+
+    /// Built-in files are copied too, so that the ensemble outlives a release that changes them.
+    fn copies(&self, ensemble: &Ensemble, held_a_run: bool) -> Result<Vec<Document>> {
+        let (identity, mut copies) = (ensemble.identity(), Vec::new());
+        let sources = [(&identity.panel, shipped::PANELS), (&identity.probes, shipped::PROBES)];
+        for (name, (cell, shelf)) in COPIES.into_iter().zip(sources) {
             let Some(bytes) = named_file(cell, shelf) else { continue };
-            let copy = self.0.join(name);
+            let copy = self.path.join(name);
             let is_free = held_a_run || fs::read(&copy).map_or(true, |found| found == bytes);
             ensure!(is_free, "{} would be overwritten; choose another folder", copy.display());
-            documents.push((name, bytes));
+            copies.push((name, bytes));
         }
-        documents.push((Ensemble::FILE, ensemble.to_json().into_bytes()));
-
-        let cannot_write = || format!("cannot write in {}", self.0.display());
-        fs::create_dir_all(self.0).with_context(cannot_write)?;
-        let stage = tempfile::tempdir_in(self.0).with_context(cannot_write)?;
-        for (name, bytes) in &documents {
-            write_output(&stage.path().join(name), &[self.0], |file| Ok(file.write_all(bytes)?))
-                .with_context(cannot_write)?;
-        }
-        let earlier = RESULTS.iter().map(|name| self.0.join(name));
-        for file in earlier.filter(|file| held_a_run && file.exists()) {
-            fs::remove_file(file).with_context(cannot_write)?;
-        }
-        for (name, _) in &documents {
-            fs::rename(stage.path().join(name), self.0.join(name)).with_context(cannot_write)?;
-        }
-        let names: Vec<_> = documents.iter().map(|(name, _)| *name).collect();
-        tracing::info!("Saved in {}: {}.", self.0.display(), names.join(", "));
-        Ok(())
+        Ok(copies)
     }
 }
 

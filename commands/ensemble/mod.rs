@@ -1,7 +1,7 @@
 //! The `ensemble` command: from scores to verdicts, with labels or without.
 
 mod apply;
-mod folder;
+pub(crate) mod folder;
 pub(crate) mod options;
 mod train;
 mod verdicts;

@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, Scores};
 
+use crate::output::spare_from_stdout;
+
 #[derive(Args)]
 pub(super) struct Input {
     /// Files that `agents extract` wrote, all with one model and panel; - is stdin
@@ -60,6 +62,7 @@ impl Input {
     }
 
     pub(super) fn read(&self, mut settings: ReadSettings) -> Result<Scores> {
+        spare_from_stdout(&self.files)?;
         settings.labels.clone_from(&self.labels);
         Ok(Scores::read(&self.files, &settings)?)
     }

@@ -8,7 +8,7 @@ use newsjury_agents::articles::Article;
 use crate::Outcome;
 use crate::checker::{Checker, needed_column};
 use crate::input::{Input, InputArgs};
-use crate::output::{text_cell, write_output};
+use crate::output::{scorer_files, text_cell, write_output};
 use crate::scorer::{Plan, ScorerArgs};
 use crate::terminal::printable;
 
@@ -36,7 +36,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
-    let plans = [plan(PANELS[0], args.authorship)?, plan(PANELS[1], args.topic)?];
+    let mut inputs = args.input.paths();
+    let plans =
+        [plan(PANELS[0], args.authorship, &mut inputs)?, plan(PANELS[1], args.topic, &mut inputs)?];
     ensure!(plans[0].labels().len() == 2, "--authorship takes an ensemble with two labels");
     let input = args.input.open(&[], &[SUBTASK_COLUMN.to_owned()])?;
     let mut rows = Vec::new();
@@ -44,8 +46,6 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         let article = article?;
         rows.push((subtask(&article)?, article));
     }
-    let mut inputs = args.input.paths();
-    inputs.extend(plans.iter().flat_map(Plan::paths));
     let failures = write_output(&args.output, &inputs, |file| {
         let mut answers = Vec::new();
         for (subtask, plan) in plans.into_iter().enumerate() {
@@ -68,12 +68,14 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::with_failures(failures))
 }
 
-fn plan(panel: &str, ensemble: Option<PathBuf>) -> Result<Plan> {
+/// Adds the plan's files to `inputs`.
+fn plan(panel: &str, ensemble: Option<PathBuf>, inputs: &mut Vec<PathBuf>) -> Result<Plan> {
     let mut args = ScorerArgs::default();
     args.model.panel = ensemble.is_none().then(|| panel.to_owned());
     args.ensemble = ensemble;
     let plan = args.plan().with_context(|| format!("cannot use --{panel}"))?;
     ensure!(needed_column(&plan).is_none(), "--{panel} takes no ensemble trained with --per");
+    inputs.extend(scorer_files(&args, &plan));
     Ok(plan)
 }
 

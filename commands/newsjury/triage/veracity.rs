@@ -6,6 +6,7 @@ use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, S
 use super::STEADY_ROWS;
 use super::rules::Rates;
 use crate::input::Input;
+use crate::output::write_temporary;
 use crate::scorer::Scorer;
 use crate::scores_file::{Form, RowScores, ScoresFile};
 use crate::shipped;
@@ -24,16 +25,16 @@ pub(super) fn judge(
     prior: Option<f64>,
     features: Option<FeatureSet>,
 ) -> Result<Vec<Judged>> {
-    let mut file = tempfile::Builder::new().suffix(".csv").tempfile()?;
-    let mut table = ScoresFile::start(&mut file, Form::Csv, &scorer.maker(), keep, input.stamp())?;
     let (mut rows, mut scored_rows) = (Vec::new(), 0);
-    scorer.score_all(input, false, |scored| {
-        rows.push((scored.article.id.clone(), Rates::of(&scored.cues)));
-        scored_rows += usize::from(scored.assessment.is_ok());
-        table.add(rows.len(), &scored.article, RowScores::of(&scored))
+    let file = write_temporary(|file| {
+        let mut table = ScoresFile::start(file, Form::Csv, &scorer.maker(), keep, input.stamp())?;
+        scorer.score_all(input, false, |scored| {
+            rows.push((scored.article.id.clone(), Rates::of(&scored.cues)));
+            scored_rows += usize::from(scored.assessment.is_ok());
+            table.add(rows.len(), &scored.article, RowScores::of(&scored))
+        })?;
+        table.flush()
     })?;
-    table.flush()?;
-    drop(table);
 
     let saved = match scorer.ensemble.take() {
         None if scored_rows < STEADY_ROWS && prior.is_none() => {
@@ -46,7 +47,7 @@ pub(super) fn judge(
         named => named,
     };
     let settings = saved.as_ref().map_or_else(ReadSettings::default, Ensemble::read_settings);
-    let scores = Scores::read(&[file.path()], &settings)?;
+    let scores = Scores::read(&[file], &settings)?;
     let ensemble = saved.map_or_else(|| label_free(&scores, prior, features), Ok)?;
     let verdicts = ensemble.judge_all(&scores)?.map(|it| it.map_err(|error| error.to_string()));
     Ok(rows
