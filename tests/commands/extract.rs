@@ -1,7 +1,6 @@
 //! `agents extract`: its file, its cache and its refusals.
 
 use std::fs;
-use std::process::Stdio;
 
 use crate::samples::{AGENTS, article, articles};
 use crate::support::{Desk, project_file};
@@ -47,30 +46,6 @@ fn the_cache_knows_what_a_reading_depends_on() {
     }
     let quantised = desk.path("tiny-qwen2").display().to_string();
     desk.extract("in.csv", &["--model", &quantised]).exits(0).says("(0 from the cache");
-}
-
-#[test]
-fn a_killed_run_leaves_no_scores_and_resumes_to_the_same_bytes() {
-    let desk = Desk::new();
-    let model = desk.tiny_model();
-    desk.write_articles("in.csv", &articles(60));
-    let flags = ["--model", model.as_str(), "--threads", "1"];
-    let words = [&["agents", "extract", "in.csv", "-o", "scores.csv"], &flags[..]].concat();
-    let mut child = desk.command(&words).stderr(Stdio::null()).spawn().unwrap();
-    // Each stored reading adds two pages of 4 kB to the log, and the empty tables four.
-    let logged = || fs::metadata(desk.path("cache/readings.sqlite-wal")).map_or(0, |log| log.len());
-    while logged() < 50_000 && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    child.kill().unwrap();
-    assert_eq!(child.wait().unwrap().success(), desk.path("scores.csv").exists());
-
-    let resumed = desk.extract("in.csv", &flags).exits(0);
-    assert!(!resumed.stderr.contains("(0 from the cache"), "{}", resumed.stderr);
-    let bytes = desk.read("scores.csv");
-    desk.empty_cache();
-    desk.extract("in.csv", &flags).exits(0);
-    assert_eq!(desk.read("scores.csv"), bytes);
 }
 
 #[test]

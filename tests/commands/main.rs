@@ -13,6 +13,8 @@ mod ensemble_many;
 mod ensemble_support;
 mod ensemble_two;
 mod extract;
+#[cfg(target_os = "linux")]
+mod faults;
 mod filter;
 mod fit;
 mod formats;

@@ -20,7 +20,7 @@ fn assert_refused(spec: impl AsRef<Path>, words: &str) {
     assert!(error.contains(words), "no {words:?} in: {error}");
 }
 
-fn edit(file: &Path, change: impl FnOnce(&mut Vec<u8>)) {
+pub fn edit(file: &Path, change: impl FnOnce(&mut Vec<u8>)) {
     let mut bytes = fs::read(file).unwrap();
     change(&mut bytes);
     fs::write(file, bytes).unwrap();

@@ -1,0 +1,173 @@
+//! Runs that are killed at seeded moments, and runs that start together.
+
+use std::fs;
+use std::time::Duration;
+
+use libc::{SIGINT, SIGKILL};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+use rusqlite::{Connection, OpenFlags};
+
+use super::rig::{CONVERTED, EXTRACT, FIT, Files, at_once};
+use crate::ensemble_support::Sheet;
+use crate::support::Desk;
+
+const COUNT_CUES: &str = "agents extract in.csv --readout cues -o out/scores.csv";
+
+/// Read-only, so that it tidies nothing up after a killed run.
+fn readings(desk: &Desk) -> usize {
+    let file = desk.path("cache/readings.sqlite");
+    let cache = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY);
+    let count = "SELECT count(*) FROM readings";
+    cache.and_then(|cache| cache.query_row(count, [], |row| row.get(0))).unwrap_or(0)
+}
+
+fn up_to(random: &mut StdRng, microseconds: u64) -> Duration {
+    Duration::from_micros(random.random_range(0..microseconds))
+}
+
+fn visible(mut files: Files) -> Files {
+    files.retain(|name, _| !name.starts_with('.'));
+    files
+}
+
+/// Stops `line` while it has articles left to read, that many times, and then lets it finish.
+fn assert_resumes(line: &str, signal: i32, stops: usize) {
+    let (desk, mut random) = (Desk::with_probes(20 * stops), StdRng::seed_from_u64(20));
+    desk.sh(line).exits(0);
+    let (unbroken, all) = (desk.files("out"), readings(&desk));
+    let start_over = || ["out", "cache"].map(|folder| fs::remove_dir_all(desk.path(folder)).ok());
+    start_over();
+    let mut landed = 0;
+    for _ in 0..10 * stops {
+        // Every fourth comes as the run starts, and the others once it has stored something new.
+        let (before, is_early) = (readings(&desk), landed % 4 == 3);
+        let is_due = || is_early || readings(&desk) > before;
+        let delay = up_to(&mut random, if is_early { 50_000 } else { 5_000 });
+        if !desk.stop(line, signal, is_due, delay) || readings(&desk) == all {
+            // On a busy machine the signal may come too late to count.
+            start_over();
+            continue;
+        }
+        assert!(readings(&desk) >= before + usize::from(!is_early));
+        assert_eq!(desk.files("out").len(), 0);
+        landed += 1;
+        if landed == stops {
+            break;
+        }
+    }
+    assert_eq!(landed, stops);
+    let stored = readings(&desk);
+    let last = desk.sh(line).exits(0);
+    if line.contains("extract") {
+        last.says(&format!("({stored} from the cache"));
+    }
+    assert!(desk.files("out") == unbroken);
+}
+
+#[test]
+fn twenty_kills_of_an_extraction_end_in_the_bytes_of_an_unbroken_run() {
+    assert_resumes(&format!("{EXTRACT} --threads 1"), SIGKILL, 20);
+}
+
+#[test]
+fn ctrl_c_loses_no_work() {
+    assert_resumes(EXTRACT, SIGINT, 3);
+}
+
+#[test]
+fn a_killed_fit_resumes_to_the_same_probes() {
+    assert_resumes(FIT, SIGKILL, 3);
+}
+
+#[test]
+fn a_killed_triage_leaves_no_scores_in_the_temporary_folder() {
+    let desk = Desk::with_probes(400);
+    fs::create_dir(desk.path("tmp")).unwrap();
+    let line =
+        "env TMPDIR=tmp newsjury triage in.csv --probes probes.json --threads 1 -o out/a.csv";
+    assert!(desk.stop(line, SIGKILL, || readings(&desk) > 0, Duration::ZERO));
+    assert_eq!(desk.files("tmp").len() + desk.files("out").len(), 0);
+}
+
+#[test]
+fn what_a_kill_leaves_of_an_output_is_taken_over() {
+    let desk = Desk::with_articles(2);
+    desk.sh(COUNT_CUES).exits(0);
+    let whole = desk.files("out");
+    desk.write("out/.scores.csv.part", "half of a longer file\n".repeat(1000));
+    desk.sh(COUNT_CUES).exits(0);
+    assert!(desk.files("out") == whole);
+}
+
+#[test]
+fn a_killed_training_never_leaves_an_ensemble_beside_another_runs_files() {
+    let (desk, mut random) = (Sheet::new(60).desk(), StdRng::seed_from_u64(20));
+    let train = |flags| format!("ensemble train scores.csv {flags} -o run");
+    let (old_line, new_line) = (train("--label-free"), train("--epochs 1"));
+    desk.sh(&new_line).exits(0);
+    let new = desk.files("run");
+    desk.sh(&old_line).exits(0);
+    let (old, mut landed) = (desk.files("run"), 0);
+    for sign in [".ensemble.json.part", ".split.csv.part", ".unfinished"].iter().cycle().take(30) {
+        let is_due = || desk.path("run").join(sign).exists();
+        desk.stop(&new_line, SIGKILL, is_due, up_to(&mut random, 50));
+        let left = desk.files("run");
+        landed += usize::from(left.keys().any(|name| name.starts_with('.')));
+        let left = visible(left);
+        assert!(left == old || left == new || !left.contains_key("ensemble.json"));
+        desk.sh(&old_line).exits(0);
+        assert!(desk.files("run") == old, "{:?}", desk.files("run").keys());
+        if landed == 3 {
+            return;
+        }
+    }
+    panic!("only {landed} kills came while the folder was being written");
+}
+
+#[test]
+fn training_goes_on_in_a_folder_that_was_left_without_its_ensemble() {
+    let desk = Desk::with_articles(20);
+    desk.sh(COUNT_CUES).exits(0);
+    fs::create_dir(desk.path("run")).unwrap();
+    for left in [".unfinished", "panel.toml", "metrics.json", ".report.html.part"] {
+        desk.write(&format!("run/{left}"), "of a killed run");
+    }
+    desk.sh("ensemble evaluate out/scores.csv --ensemble run").exits(2).says("`ensemble train");
+    desk.sh("ensemble train out/scores.csv --label-free -o run").exits(0);
+    assert_eq!(Vec::from_iter(desk.files("run").keys()), ["ensemble.json", "panel.toml"]);
+}
+
+#[test]
+fn a_killed_conversion_leaves_no_model_and_any_later_run_clears_its_scratch() {
+    let (desk, mut random) = (Desk::with_articles(2), StdRng::seed_from_u64(20));
+    let gguf = desk.pull();
+    let (whole, mut landed) = (fs::read(&gguf).unwrap(), 0);
+    for _ in 0..100 {
+        fs::remove_dir_all(desk.path(CONVERTED)).unwrap();
+        let is_due = || gguf.with_extension("partial").exists();
+        desk.stop("agents pull tiny-qwen2", SIGKILL, is_due, up_to(&mut random, 20_000));
+        landed += desk.converted("partial").len();
+        assert!(fs::read(&gguf).map_or(true, |found| found == whole));
+        desk.sh("agents pull tiny-qwen2:f16").exits(0);
+        assert_eq!(desk.converted("partial").len(), 0);
+        assert!(fs::read(desk.pull()).unwrap() == whole);
+        if landed == 4 {
+            return;
+        }
+    }
+    panic!("only {landed} kills came during a conversion");
+}
+
+#[test]
+fn runs_at_once_share_a_conversion_a_cache_and_an_output() {
+    let desk = Desk::with_probes(60);
+    fs::remove_dir_all(desk.path(CONVERTED)).unwrap();
+    let runs = at_once(&desk, [EXTRACT; 3]);
+    assert_eq!(runs.iter().filter(|run| run.stderr.contains("Converting")).count(), 1);
+    let shared = desk.files("out");
+    desk.sh(EXTRACT).exits(0).says("(60 from the cache");
+    desk.empty_cache();
+    desk.sh(EXTRACT).exits(0);
+    assert!(desk.files("out") == shared);
+}

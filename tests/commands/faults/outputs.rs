@@ -1,0 +1,140 @@
+//! Outputs that would replace an input, and pipes that nobody reads.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use super::rig::{FIT, finish};
+use crate::support::{Desk, project_file};
+
+const REFUSAL: &str = "also an input";
+
+/// With `scores.csv` of the cues, and an ensemble of them in `run`.
+fn with_ensemble() -> Desk {
+    let desk = Desk::with_articles(20);
+    desk.sh("agents extract in.csv --readout cues -o scores.csv").exits(0);
+    desk.sh("ensemble train scores.csv --label-free -o run").exits(0);
+    desk
+}
+
+#[test]
+fn no_name_for_an_input_is_taken_as_an_output() {
+    let desk = with_ensemble();
+    desk.write("test.csv", "subtaskID,id,text\n1,1,Some words.\n");
+    for (command, input) in [
+        ("agents extract --readout cues", "in.csv"),
+        ("agents fit", "in.csv"),
+        ("agents compare", "in.csv"),
+        ("newsjury triage --readout cues", "in.csv"),
+        ("newsjury submit", "test.csv"),
+        ("ensemble predict --label-free", "scores.csv"),
+    ] {
+        let before = desk.read(input);
+        symlink(input, desk.path("soft")).unwrap();
+        fs::hard_link(desk.path(input), desk.path("hard")).unwrap();
+        for ends in [
+            format!("{input} -o soft"),
+            format!("{input} -o hard"),
+            format!("{input} -o new/../{input}"),
+            format!("- -o {input} < {input}"),
+        ] {
+            desk.sh(&format!("{command} {ends}")).exits(2).says(REFUSAL);
+        }
+        desk.sh("rm -r soft hard new").exits(0);
+        assert_eq!(desk.read(input), before);
+    }
+}
+
+#[test]
+fn stdout_is_not_appended_to_an_input() {
+    let desk = with_ensemble();
+    desk.write("in.jsonl", "{\"text\": \"Some words.\"}\n");
+    let before = desk.files("");
+    for line in [
+        "agents extract in.csv --readout cues >> in.csv",
+        "agents extract --readout cues --limit 5 < in.jsonl >> in.jsonl",
+        "newsjury check in.csv --ensemble run >> in.csv",
+        "newsjury audit in.csv >> in.csv",
+        "ensemble evaluate scores.csv --ensemble run >> scores.csv",
+    ] {
+        desk.sh(line).exits(2).says(REFUSAL);
+    }
+    assert!(desk.files("") == before);
+    desk.sh("newsjury audit in.csv >> in.jsonl").exits(0);
+}
+
+#[test]
+fn panels_probes_ensembles_and_models_are_inputs_too() {
+    let desk = with_ensemble();
+    desk.sh(FIT).exits(0);
+    let news = fs::read_to_string(project_file("data/panels/news.toml")).unwrap();
+    desk.write("mine.toml", news.replace("cues = [\"en\"", "cues = [\"words.toml\""));
+    fs::copy(project_file("data/cues/en.toml"), desk.path("words.toml")).unwrap();
+    fs::copy(desk.path("scores.csv"), desk.path("metrics.json")).unwrap();
+    let before = ["run", "out", "tiny-qwen2"].map(|folder| desk.files(folder));
+    for line in [
+        "agents extract in.csv --ensemble run -o run/ensemble.json",
+        "newsjury triage in.csv --ensemble run -o run/ensemble.json",
+        "ensemble predict scores.csv --ensemble run -o run/panel.toml",
+        "ensemble train metrics.json --label-free -o new/..",
+        "agents extract in.csv --probes out/probes.json -o out/probes.json",
+        "agents compare in.csv --panel mine.toml -o mine.toml",
+        "agents extract in.csv --panel mine.toml -o words.toml",
+        "agents fit in.csv --panel mine.toml -o words.toml",
+    ] {
+        desk.sh(line).exits(2).says(REFUSAL);
+    }
+    for file in [desk.pull(), desk.path("tiny-qwen2/config.json")] {
+        let line =
+            format!("agents extract in.csv --probes out/probes.json -o '{}'", file.display());
+        desk.sh(&line).exits(2).says("part of a model");
+    }
+    assert!(["run", "out", "tiny-qwen2"].map(|folder| desk.files(folder)) == before);
+    for _ in 0..2 {
+        desk.sh("ensemble predict scores.csv --ensemble run -o run/verdicts.csv").exits(0);
+    }
+}
+
+#[test]
+fn a_private_output_stays_private() {
+    let desk = with_ensemble();
+    fs::set_permissions(desk.path("scores.csv"), Permissions::from_mode(0o600)).unwrap();
+    desk.sh("agents extract in.csv --readout cues -o scores.csv").exits(0);
+    assert_eq!(fs::metadata(desk.path("scores.csv")).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let desk = with_ensemble();
+    desk.write("in.jsonl", "{\"text\": \"Some words.\"}\n");
+    desk.write("empty.txt", " ");
+    desk.write("test.csv", "subtaskID,id,text\n1,1,The council met on Monday.\n");
+    let closed = || std::io::pipe().unwrap().1;
+    for line in [
+        "agents --help",
+        "agents pull tiny-qwen2",
+        "agents extract in.csv --readout cues",
+        "agents extract in.csv --readout cues -o -",
+        "agents extract --readout cues < in.jsonl",
+        "agents compare in.csv --limit 2 --model tiny-qwen2",
+        FIT,
+        "agents show --probes out/probes.json",
+        "ensemble train scores.csv --epochs 1 -o learned",
+        "ensemble predict scores.csv --ensemble run -o -",
+        "ensemble predict scores.csv --ensemble run --run-id a -o -",
+        "ensemble evaluate scores.csv --ensemble run",
+        "newsjury audit in.csv",
+        "newsjury audit in.csv --json",
+        "newsjury check in.csv --ensemble run",
+        "newsjury check in.csv --ensemble run --json",
+        "newsjury claims empty.txt --model tiny-qwen2",
+        "newsjury triage in.csv --readout cues -o -",
+        "newsjury submit test.csv --authorship run -o -",
+    ] {
+        let run = finish(desk.line(line).stdout(closed()).stderr(closed()));
+        assert_eq!(run.status, 0, "{line}");
+    }
+    assert!(desk.path("out/probes.json").exists() && desk.path("learned/ensemble.json").exists());
+    let notices_lost = finish(desk.line("agents extract in.csv --readout cues").stderr(closed()));
+    assert_eq!(notices_lost.exits(0).findings().len(), 20);
+    finish(desk.line("newsjury audit missing.csv").stderr(closed())).exits(2);
+}
