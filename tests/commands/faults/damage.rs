@@ -5,6 +5,7 @@ use std::fs;
 use super::rig::{EXTRACT, FIT};
 use crate::models::edit;
 use crate::support::{Desk, project_file};
+use crate::tiny_model::write_folder;
 
 type Damage = fn(&mut Vec<u8>);
 
@@ -53,6 +54,19 @@ fn a_damaged_gguf_is_refused_even_where_llama_cpp_would_abort() {
         desk.sh(line).exits(2).says(remedy);
         assert_eq!(desk.files("out").len(), 0);
     }
+}
+
+#[test]
+fn a_vocabulary_that_has_lost_a_byte_is_named() {
+    let desk = Desk::with_articles(1);
+    write_folder("tiny-llama2", &desk.path(""));
+    desk.write("tiny-llama2/chat_template.jinja", desk.read("tiny-qwen2/chat_template.jinja"));
+    let sound = desk.sh("agents pull tiny-llama2").exits(0).stdout;
+    fs::copy(sound.trim_end(), desk.path("a.gguf")).unwrap();
+    edit(&desk.path("a.gguf"), |bytes| flip_after(bytes, "<0xF0", 0));
+    desk.write("a.txt", "The first byte of 😀 is F0.");
+    let line = "agents extract a.txt --model a.gguf --readout answer";
+    desk.sh(line).exits(2).says("cannot spell").says("fetch it again");
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub(crate) fn init() {
     // SAFETY: the callbacks need no user data, and `Once` keeps the calls from racing.
     STARTED.call_once(|| unsafe {
         sys::llama_log_set(Some(keep_errors), std::ptr::null_mut());
-        sys::ggml_set_abort_callback(Some(give_up));
+        sys::ggml_set_abort_callback(Some(on_abort));
         sys::llama_backend_init();
     });
 }
@@ -54,17 +54,35 @@ unsafe extern "C" fn keep_errors(level: sys::ggml_log_level, text: *const c_char
     });
 }
 
-/// llama.cpp aborts on some damaged files, and cannot be returned to. The process ends as it does
-/// on any other error, with a reason and status 2.
-unsafe extern "C" fn give_up(reason: *const c_char) {
+/// Runs a `C-unwind` call into llama.cpp that may throw, which Rust cannot catch and would abort on.
+pub(super) fn or_give_up<T>(reason: &str, call: impl FnOnce() -> T) -> T {
+    struct OnThrow<'a>(&'a str);
+    impl Drop for OnThrow<'_> {
+        fn drop(&mut self) {
+            give_up(self.0);
+        }
+    }
+    let on_throw = OnThrow(reason);
+    let result = call();
+    std::mem::forget(on_throw);
+    result
+}
+
+unsafe extern "C" fn on_abort(message: *const c_char) {
+    // SAFETY: ggml passes a NUL-terminated string that outlives the call.
+    let message =
+        unsafe { CStr::from_ptr(message) }.to_string_lossy().replace(char::is_control, " ");
+    // It opens with the path of a source file on the machine that built it.
+    give_up(message.split_once(": ").map_or(&message, |(_, reason)| reason));
+}
+
+/// llama.cpp cannot go on after some damaged files. The process ends as it does on any other error,
+/// with a reason and status 2.
+fn give_up(reason: &str) -> ! {
     unsafe extern "C" {
         /// Runs no destructors, which other threads may still depend on.
         safe fn _Exit(status: c_int) -> !;
     }
-    // SAFETY: ggml passes a NUL-terminated string that outlives the call.
-    let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy().replace(char::is_control, " ");
-    // It opens with the path of a source file on the machine that built it.
-    let reason = reason.split_once(": ").map_or(&*reason, |(_, reason)| reason);
     let _ = writeln!(io::stderr(), "error: llama.cpp gave up: {reason}. {REMEDY}");
     _Exit(2)
 }

@@ -157,17 +157,31 @@ impl Weights {
     }
 
     fn run_tokenizer(&self, text: &str, enclose: bool, markup: Markup) -> Vec<Token> {
-        // SAFETY: both lengths are those of the buffers beside them.
-        fill_buffer(text.len() + 4, |tokens: &mut [Token]| unsafe {
-            sys::llama_tokenize(
-                self.vocabulary(),
-                text.as_ptr().cast(),
-                text.len() as i32,
-                tokens.as_mut_ptr(),
-                tokens.len() as i32,
-                enclose,
-                markup == Markup::Obeyed,
-            )
+        unsafe extern "C-unwind" {
+            /// As in `sys`, which does not allow for its throwing.
+            fn llama_tokenize(
+                vocabulary: *const sys::llama_vocab,
+                text: *const c_char,
+                length: i32,
+                tokens: *mut Token,
+                room: i32,
+                enclose: bool,
+                obey_markup: bool,
+            ) -> i32;
+        }
+        fill_buffer(text.len() + 4, |tokens: &mut [Token]| {
+            // SAFETY: both lengths are those of the buffers beside them.
+            backend::or_give_up("the model's vocabulary cannot spell a text", || unsafe {
+                llama_tokenize(
+                    self.vocabulary(),
+                    text.as_ptr().cast(),
+                    text.len() as i32,
+                    tokens.as_mut_ptr(),
+                    tokens.len() as i32,
+                    enclose,
+                    markup == Markup::Obeyed,
+                )
+            })
         })
     }
 
