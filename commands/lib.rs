@@ -6,6 +6,7 @@ mod checker;
 mod checkthat;
 mod claims;
 mod completions;
+mod desk;
 pub mod ensemble;
 #[cfg(test)]
 mod examples;

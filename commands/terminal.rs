@@ -3,10 +3,11 @@
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::mpsc::{Sender, channel};
 
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
-use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, format::Writer};
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, MakeWriter, format::Writer};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
@@ -30,12 +31,7 @@ impl Outcome {
 
 /// Runs a command. An error means that nothing was done: exit 2.
 pub fn run(command: fn() -> anyhow::Result<Outcome>) -> ExitCode {
-    let notices = tracing_subscriber::fmt::layer()
-        .event_format(Notice)
-        .with_writer(io::stderr)
-        .log_internal_errors(false)
-        .with_filter(Targets::new().with_target("newsjury", Level::INFO));
-    tracing_subscriber::registry().with(notices).init();
+    notices_to(io::stderr).init();
     match command() {
         Ok(Outcome::Complete) => ExitCode::SUCCESS,
         Ok(Outcome::Partial) => ExitCode::from(1),
@@ -46,6 +42,36 @@ pub fn run(command: fn() -> anyhow::Result<Outcome>) -> ExitCode {
             let _ = writeln!(io::stderr(), "error: {error:#}{remedy}");
             ExitCode::from(2)
         }
+    }
+}
+
+fn notices_to(
+    writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static,
+) -> impl Subscriber + Send + Sync {
+    let notices = tracing_subscriber::fmt::layer()
+        .event_format(Notice)
+        .with_writer(writer)
+        .log_internal_errors(false)
+        .with_filter(Targets::new().with_target("newsjury", Level::INFO));
+    tracing_subscriber::registry().with(notices)
+}
+
+/// Gives the notices of `work`, a line each, to a caller whose user sees no terminal.
+pub(crate) fn with_notices<T>(work: impl FnOnce() -> T) -> (T, String) {
+    let (sender, lines) = channel();
+    let result = tracing::subscriber::with_default(notices_to(move || Sent(sender.clone())), work);
+    (result, String::from_utf8_lossy(&lines.try_iter().flatten().collect::<Vec<_>>()).into_owned())
+}
+
+struct Sent(Sender<Vec<u8>>);
+
+impl Write for Sent {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        self.0.send(line.to_vec()).map_err(io::Error::other).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -5,11 +5,17 @@ set -euo pipefail
 
 cd "$(dirname "$0")/.."
 scripts/setup.sh
+[[ " $* " == *" -- "* ]] || set -- "$@" --
+left_out=
 if server=$(scripts/llama-server.sh); then
     export LLAMA_SERVER=$server
 else
-    [[ " $* " == *" -- "* ]] || set -- "$@" --
     set -- "$@" --skip through_llama_server
-    trap 'echo "Left out: the tests named *through_llama_server*, which need a real llama-server." >&2' EXIT
+    left_out+=$'Left out: the tests named *through_llama_server*, which need a real llama-server.\n'
 fi
+if ! command -v chromedriver >/dev/null; then
+    set -- "$@" --skip in_chromium
+    left_out+=$'Left out: the tests named *in_chromium*, which need Chromium and chromedriver.\n'
+fi
+trap 'printf %s "$left_out" >&2' EXIT
 cargo test --workspace --locked --no-fail-fast "$@"

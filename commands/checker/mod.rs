@@ -6,14 +6,15 @@ mod review;
 use anyhow::{Result, ensure};
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
+use newsjury_agents::fingerprint;
 use newsjury_ensemble::{Ensemble, Identity};
 
-pub(crate) use self::finding::Finding;
 use self::finding::Judge;
+pub(crate) use self::finding::{Finding, Keyed};
 use crate::input::Input;
 use crate::progress::Progress;
 use crate::scorer::sources::split_identity;
-use crate::scorer::{ModelArgs, Plan, REMOTE, Scorer, ScorerArgs};
+use crate::scorer::{ModelArgs, Plan, REMOTE, Scored, Scorer, ScorerArgs};
 use crate::shipped;
 
 pub(crate) struct Checker {
@@ -44,16 +45,28 @@ impl Checker {
         Ok(Self { scorer, judge: Judge { ensemble, panel, agents, languages } })
     }
 
-    /// A built-in panel on a model that it ships for. Of `flags`, only the threads count.
-    pub(crate) fn shipped(panel: &str, model: &str, flags: &ModelArgs) -> Result<Self> {
+    /// A panel on a model that it ships for, by default its own. Of `flags`, only the threads count.
+    pub(crate) fn shipped(panel: &str, model: Option<&str>, flags: &ModelArgs) -> Result<Self> {
         let mut args = ScorerArgs::default();
         args.model = flags.clone();
-        (args.model.panel, args.model.model) = (Some(panel.into()), Some(model.into()));
+        (args.model.panel, args.model.model) = (Some(panel.into()), model.map(String::from));
         Self::new(args.plan()?)
     }
 
     pub(crate) fn has_ensemble(&self) -> bool {
         self.judge.ensemble.is_some()
+    }
+
+    /// Names all that decides a finding: model, panel, readout, probes and ensemble.
+    pub(crate) fn fingerprint(&self) -> String {
+        let Identity { model, panel, probes, readout, .. } = &self.scorer.identity;
+        let [model, panel, probes] = [model, panel, probes].map(|it| split_identity(it).1);
+        let ensemble = self.judge.ensemble.as_ref().map(Ensemble::to_json).unwrap_or_default();
+        fingerprint([model, panel, probes, readout, &ensemble].join("\n").as_bytes())
+    }
+
+    pub(crate) fn finding(&self, scored: &Scored) -> Finding {
+        self.judge.finding(scored)
     }
 
     /// One finding per article, without evidence.

@@ -3,6 +3,7 @@
 mod audit;
 mod check;
 mod claims;
+mod serve;
 mod submit;
 mod triage;
 
@@ -16,6 +17,7 @@ use crate::{Outcome, completions};
 enum Command {
     Check(Box<check::Args>),
     Claims(Box<claims::Args>),
+    Serve(Box<serve::Args>),
     Triage(Box<triage::Args>),
     Submit(Box<submit::Args>),
     Audit(Box<audit::Args>),
@@ -31,6 +33,7 @@ pub fn main() -> anyhow::Result<Outcome> {
     match Command::parse() {
         Command::Check(args) => check::run(*args),
         Command::Claims(args) => claims::run(*args),
+        Command::Serve(args) => serve::run(*args),
         Command::Triage(args) => triage::run(*args),
         Command::Submit(args) => submit::run(*args),
         Command::Audit(args) => audit::run(*args),

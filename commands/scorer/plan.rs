@@ -29,6 +29,14 @@ impl Plan {
         &self.panel.value
     }
 
+    pub(crate) fn threads(&self) -> usize {
+        self.args.model.resources().threads.get()
+    }
+
+    pub(crate) fn ensemble_folder(&self) -> Option<&Path> {
+        self.args.ensemble.as_deref()
+    }
+
     /// With a variant of its panel.
     pub(crate) fn with_panel(mut self, variant: Panel) -> Self {
         self.panel.value = variant;

@@ -214,3 +214,25 @@ fn a_stored_word_list_counts_as_it_did() {
     assert_eq!(counts.values[2..6], [each(1.0), each(2.0), each(1.0), each(1.0)]);
     assert_eq!(counts.values[7], each(1.0));
 }
+
+#[test]
+fn a_stored_desk_shows_its_queues_findings_and_marks() {
+    let desk = Desk::new();
+    fs::copy(sample("desk/desk.sqlite"), desk.path("desk.sqlite")).unwrap();
+    let (model, ensemble) = (tiny_model(&desk), sample(TWO.0));
+    let server = desk.serve(&["--ensemble", &ensemble, "--model", &model, "--check-only"]);
+    server.finish_queues();
+    let then: Value = serde_json::from_str(&text("desk/answers.json")).unwrap();
+    for (path, then) in then.as_object().unwrap() {
+        assert_keeps(&server.get(path).json(200), then, path, Value::eq);
+    }
+    desk.write("corrections.csv", server.get("/api/corrections.csv").text);
+    let then = rows("desk/corrections.csv");
+    let sources = ["model", "panel", "probes"];
+    let columns = then[0].keys().map(String::as_str).filter(|column| !sources.contains(column));
+    assert_alike(&desk.rows("corrections.csv"), &then, &Vec::from_iter(columns), 0.0);
+
+    let cache = rusqlite::Connection::open(desk.path("cache/readings.sqlite")).unwrap();
+    let read_anew = cache.query_row("SELECT count(*) FROM readings", [], |row| row.get(0));
+    assert_eq!(read_anew, Ok(0), "the findings must be the stored ones");
+}

@@ -1,6 +1,7 @@
 //! The commands, driven from outside as a user would.
 
 mod audit;
+mod browser;
 mod check;
 mod claims;
 mod completions;
@@ -27,7 +28,11 @@ mod panels;
 mod readouts;
 mod remote;
 mod remote_faults;
+mod review_desk;
 mod samples;
+mod serve;
+mod serve_page;
+mod serve_queues;
 mod shards;
 mod support;
 mod tiny_model;

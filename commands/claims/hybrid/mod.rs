@@ -60,10 +60,10 @@ fn ask(checker: &mut Checker, texts: &[&str]) -> Result<Vec<checker::Finding>> {
 impl Hybrid {
     pub(super) fn new(flags: &ModelArgs, model: &str) -> Result<Self> {
         Ok(Self {
-            worth: Checker::shipped("checkworthy", SENTENCE_MODEL, flags)?,
-            strength: Checker::shipped("strength", model, flags)?,
-            argument: Checker::shipped("argument", model, flags)?,
-            fallacy: Checker::shipped("fallacy", SENTENCE_MODEL, flags)?,
+            worth: Checker::shipped("checkworthy", Some(SENTENCE_MODEL), flags)?,
+            strength: Checker::shipped("strength", Some(model), flags)?,
+            argument: Checker::shipped("argument", Some(model), flags)?,
+            fallacy: Checker::shipped("fallacy", Some(SENTENCE_MODEL), flags)?,
             cues: Cues::new(&crate::word_lists::built_in("en").into_iter().collect::<Vec<_>>())?,
         })
     }

@@ -123,7 +123,7 @@ impl Args {
         if !shipped::is_fitted("satire", &identity.model)? {
             return Ok(Helper::Nobody);
         }
-        Ok(Helper::Satire(Box::new(Checker::shipped("satire", model, &self.scorer.model)?)))
+        Ok(Helper::Satire(Box::new(Checker::shipped("satire", Some(model), &self.scorer.model)?)))
     }
 }
 

@@ -1,0 +1,143 @@
+//! Who may use the desk.
+//!
+//! Any page in the user's browser can send requests to loopback. Its `Origin` gives it away, or,
+//! where it has pointed a name of its own at this machine, its `Host`.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use axum::Extension;
+use axum::extract::{Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use subtle::ConstantTimeEq;
+
+use super::body::Incoming;
+use super::connections::OwnAddress;
+use super::problem::Problem;
+
+const TOKEN_VARIABLE: &str = "NEWSJURY_TOKEN";
+const LEAST_TOKEN_CHARACTERS: usize = 16;
+const BROWSER_RULES: [(HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+         require-trusted-types-for 'script'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+pub(crate) struct Guard {
+    names: Vec<String>,
+    token: Option<String>,
+    is_token_ours: bool,
+}
+
+impl Guard {
+    pub(crate) fn new(address: IpAddr, names: &[String]) -> Result<Self> {
+        let given = std::env::var_os(TOKEN_VARIABLE).filter(|token| !token.is_empty());
+        let given = given.map(|token| token.to_string_lossy().into_owned());
+        ensure!(
+            given.as_ref().is_none_or(|token| token.len() >= LEAST_TOKEN_CHARACTERS
+                && token.bytes().all(|byte| byte.is_ascii_graphic())),
+            "{TOKEN_VARIABLE} must be {LEAST_TOKEN_CHARACTERS} or more ASCII characters, with no spaces"
+        );
+        let host_alone = |name: &String| {
+            let host = host_of(name.trim());
+            host.ok_or_else(|| {
+                anyhow::anyhow!("--allow-host takes a name such as desk.example.org, not {name:?}")
+            })
+        };
+        let names = names.iter().map(host_alone).collect::<Result<Vec<_>>>()?;
+        let is_token_ours = given.is_none() && !(address.is_loopback() && names.is_empty());
+        let token = given.or(is_token_ours.then(|| format!("{:032x}", rand::random::<u128>())));
+        if !address.is_loopback() {
+            tracing::warn!(
+                "other machines can reach the desk, over plain HTTP. On a network that you do not \
+                 trust, put an HTTPS proxy in front"
+            );
+        }
+        Ok(Self { names, token, is_token_ours })
+    }
+
+    /// What to open. A token of the user's own is not printed.
+    pub(crate) fn link(&self, mut address: SocketAddr) -> String {
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        match self.token.as_ref().filter(|_| self.is_token_ours) {
+            Some(token) => format!("http://{address}/#token={token}"),
+            None => format!("http://{address}/"),
+        }
+    }
+
+    fn is_own(&self, host: &str, own: IpAddr) -> bool {
+        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+        host == "localhost"
+            || address.is_ok_and(|address| address.is_loopback() || address == own)
+            || self.names.iter().any(|name| name == host)
+    }
+
+    fn admit(&self, headers: &HeaderMap, own: IpAddr, is_private: bool) -> Result<(), Problem> {
+        let forbidden = |message| Err(Problem::new(StatusCode::FORBIDDEN, message));
+        let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+        let authority = text(header::HOST).unwrap_or_default();
+        if !host_of(authority).is_some_and(|host| self.is_own(&host, own)) {
+            return forbidden(
+                "the Host header names another machine; if it is this one, start the desk with --allow-host",
+            );
+        }
+        let is_same = |origin: &str| {
+            let rest = origin.strip_prefix("http://").or(origin.strip_prefix("https://"));
+            rest.is_some_and(|rest| rest.eq_ignore_ascii_case(authority))
+        };
+        if !text(header::ORIGIN).is_none_or(is_same) {
+            return forbidden("the Origin header names another site");
+        }
+        let Some(token) = self.token.as_ref().filter(|_| is_private) else { return Ok(()) };
+        match text(header::AUTHORIZATION).and_then(|value| value.split_once(' ')) {
+            Some((scheme, shown))
+                if scheme.eq_ignore_ascii_case("bearer")
+                    && bool::from(shown.trim().as_bytes().ct_eq(token.as_bytes())) =>
+            {
+                Ok(())
+            }
+            _ => Err(Problem::new(
+                StatusCode::UNAUTHORIZED,
+                "send the desk's token as `Authorization: Bearer TOKEN`",
+            )),
+        }
+    }
+}
+
+/// Without the port, which a tunnel or a container may change.
+fn host_of(authority: &str) -> Option<String> {
+    let parsed = authority.parse::<Authority>().ok().filter(|_| !authority.contains('@'))?;
+    Some(parsed.host().to_ascii_lowercase())
+}
+
+pub(super) async fn watch(
+    State(guard): State<Arc<Guard>>,
+    Extension(OwnAddress(own)): Extension<OwnAddress>,
+    request: Request,
+    next: Next,
+) -> Response {
+    // The page and /health hold nobody's text.
+    let is_private = request.uri().path().starts_with("/api/");
+    let mut response = match guard.admit(request.headers(), own, is_private) {
+        Ok(()) => next.run(request).await,
+        Err(problem) => {
+            drop(Incoming::of(request));
+            problem.into_response()
+        }
+    };
+    for (name, value) in BROWSER_RULES {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}

@@ -1,0 +1,71 @@
+//! One article, answered as the commands' `--json` would.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use newsjury_agents::articles::Article;
+use serde::Deserialize;
+
+use super::AtDesk;
+use crate::checker::{Finding, Keyed};
+use crate::claims::report::Report;
+use crate::desk::body::{Incoming, admit};
+use crate::desk::{Bench, Desk, Problem};
+
+#[derive(Deserialize)]
+struct Sent {
+    id: Option<Id>,
+    title: Option<String>,
+    text: String,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an id is a string or a number")]
+enum Id {
+    Text(String),
+    Number(serde_json::Number),
+}
+
+/// Its id is empty if it came with none.
+pub(super) async fn read(body: Incoming) -> Result<Article, Problem> {
+    let Sent { id, title, text } = body.json(r#"{"title": "...", "text": "..."}"#).await?;
+    let mut article = Article::new(title.unwrap_or_default(), text);
+    article.id = match id {
+        Some(Id::Text(id)) => id,
+        Some(Id::Number(id)) => id.to_string(),
+        None => String::new(),
+    };
+    Ok(article)
+}
+
+async fn answer<T: Send + 'static>(
+    desk: &Desk,
+    body: Incoming,
+    work: fn(&mut Bench, Article) -> anyhow::Result<T>,
+) -> Result<Json<T>, Problem> {
+    let seat = admit(&desk.seats)?;
+    let mut article = read(body).await?;
+    if article.id.is_empty() {
+        // As for the one row of a file.
+        article.id = "1".into();
+    }
+    Ok(Json(desk.clerk.ask(seat, move |bench| work(bench, article)).await?))
+}
+
+pub(super) async fn check(State(desk): AtDesk, body: Incoming) -> Result<Json<Finding>, Problem> {
+    answer(&desk, body, Bench::check).await
+}
+
+pub(super) async fn claims(State(desk): AtDesk, body: Incoming) -> Result<Json<Report>, Problem> {
+    match &desk.about.claims_error {
+        Some(reason) => Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, reason)),
+        None => answer(&desk, body, Bench::claims).await,
+    }
+}
+
+pub(super) async fn other_panels(
+    State(desk): AtDesk,
+    body: Incoming,
+) -> Result<Json<Keyed<Finding>>, Problem> {
+    answer(&desk, body, Bench::other_panels).await
+}

@@ -1,0 +1,120 @@
+//! Queues, findings and marks, in one SQLite file. A write is on disk before its request is answered.
+
+mod listing;
+mod queues;
+mod rows;
+
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior, named_params};
+
+pub(super) use self::listing::Selection;
+pub(super) use self::rows::Row;
+
+const VERSION: i32 = 1;
+const APPLICATION: i32 = i32::from_be_bytes(*b"njrd");
+
+/// The rows of the panel's queues, each with its finding by this judge and the mark that holds.
+const DESK_ROWS: &str = "queue_rows r JOIN queues q ON q.id = r.queue AND q.panel = :panel
+    LEFT JOIN findings f ON f.queue_row = r.id AND f.judge = :judge
+    LEFT JOIN marks m ON m.id = (SELECT max(id) FROM marks WHERE queue_row = r.id)
+        AND m.label IS NOT NULL";
+
+/// One panel's share of the database.
+pub(crate) struct Store {
+    database: Mutex<Connection>,
+    panel: String,
+    /// The fingerprint of all that makes a finding. Those of other judges are kept, and not shown.
+    judge: String,
+}
+
+impl Store {
+    /// Apart from `new`, so that a wrong file is refused before any model is fetched.
+    pub(crate) fn open(path: &Path) -> Result<Connection> {
+        let opened = connect(path).map_err(|error| {
+            match error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) {
+                Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => error.context(
+                    "it is damaged or no database, and is left as it is; restore a copy, or name \
+                     another with --database",
+                ),
+                _ => error,
+            }
+        });
+        opened.with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    pub(crate) fn new(database: Connection, panel: &str, judge: String) -> Result<Self> {
+        // A server that failed these rows may be well again.
+        database.execute("DELETE FROM findings WHERE judge = ?1 AND is_failed", [&judge])?;
+        let others = "SELECT group_concat(DISTINCT panel) FROM queues WHERE panel != ?1";
+        if let Some(names) =
+            database.query_row(others, [panel], |row| row.get::<_, Option<String>>(0))?
+        {
+            tracing::info!("The queues of other panels ({names}) show with their --panel.");
+        }
+        Ok(Self { database: Mutex::new(database), panel: panel.to_owned(), judge })
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Connection> {
+        self.database.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs a query on `DESK_ROWS`, whose two parameters it adds to `more`.
+    fn each_row(
+        &self,
+        sql: &str,
+        more: &[(&str, &dyn rusqlite::ToSql)],
+        mut take: impl FnMut(&rusqlite::Row) -> Result<()>,
+    ) -> Result<()> {
+        let database = self.lock();
+        let mut statement = database.prepare_cached(sql)?;
+        let own = named_params! { ":panel": self.panel, ":judge": self.judge };
+        let is_used =
+            |(name, _): &(&str, _)| matches!(statement.parameter_index(name), Ok(Some(_)));
+        let parameters: Vec<_> = own.iter().chain(more).copied().filter(is_used).collect();
+        let mut rows = statement.query(parameters.as_slice())?;
+        while let Some(row) = rows.next()? {
+            take(row)?;
+        }
+        Ok(())
+    }
+
+    fn all_rows<T>(
+        &self,
+        sql: &str,
+        more: &[(&str, &dyn rusqlite::ToSql)],
+        read: impl Fn(&rusqlite::Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.each_row(sql, more, |row| read(row).map(|it| all.push(it)))?;
+        Ok(all)
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    // SQLite would take some relative names for a URI or for no file at all.
+    let path = std::path::absolute(path)?;
+    path.parent().map(std::fs::create_dir_all).transpose()?;
+    let mut database = Connection::open(path)?;
+    database.busy_timeout(Duration::from_secs(30))?;
+    database.pragma_update(None, "foreign_keys", true)?;
+    let setup = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let number = |sql| setup.query_row(sql, [], |row| row.get::<_, i32>(0));
+    match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
+        (APPLICATION, version) => ensure!(
+            version <= VERSION,
+            "its format is version {version}, and this release reads up to {VERSION}; upgrade newsjury"
+        ),
+        (0, 0) if number("SELECT count(*) FROM sqlite_schema")? == 0 => {
+            setup.execute_batch(include_str!("schema.sql"))?;
+            setup.pragma_update(None, "application_id", APPLICATION)?;
+            setup.pragma_update(None, "user_version", VERSION)?;
+        }
+        _ => bail!("it is another program's database; name another with --database"),
+    }
+    setup.commit()?;
+    Ok(database)
+}

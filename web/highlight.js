@@ -1,0 +1,70 @@
+// The article's text, with sentences marked.
+
+import { fill, make } from "./dom.js";
+import { agentColour } from "./verdict.js";
+
+/** With every agent shown, more would mark all that was read. */
+const SENTENCES_AN_AGENT = 2;
+
+/**
+ * A sentence to mark. The offsets count Unicode characters.
+ * @typedef {{field: string, start: number, end: number, tag: string, colour: string, isFilled: boolean, weight: number}} Spot
+ */
+
+/**
+ * One agent's sentences for and against, or for every agent those that point its score's way.
+ * @type {(finding: object | null, only?: string) => Spot[]}
+ */
+export function agentSpots(finding, only) {
+  return Object.entries(finding?.scores ?? {}).flatMap(([agent, score]) => {
+    const [raising, lowering] = [finding.evidence[agent] ?? [], finding.counter_evidence[agent] ?? []];
+    const deciding = (score >= 0.5 ? raising : lowering).slice(0, SENTENCES_AN_AGENT);
+    const sentences = only ? (agent === only ? [...raising, ...lowering] : []) : deciding;
+    const spot = (sentence) => {
+      const points = Math.round(Math.abs(sentence.effect) * 100);
+      const tag = `${agent} ${sentence.effect > 0 ? "+" : "−"}${points}`;
+      return { ...sentence, tag, colour: agentColour(agent), isFilled: sentence.effect > 0, weight: points };
+    };
+    return sentences.map(spot).filter(({ weight }) => weight > 0);
+  });
+}
+
+/** @type {(claim: object) => Spot[]} */
+export function claimSpots(claim) {
+  const spot = (sentence, tag) => ({ ...sentence, tag, colour: "claim-spot", isFilled: sentence === claim, weight: 0 });
+  return [spot(claim, "claim"), ...claim.rests_on.map((ground) => spot(ground, "rests on this"))];
+}
+
+/** @type {(text: string, spots: Spot[]) => unknown[]} */
+function marked(text, spots) {
+  const characters = Array.from(text);
+  const pieces = [];
+  let at = 0;
+  const inOrder = spots.toSorted((a, b) => a.start - b.start || b.isFilled - a.isFilled || b.weight - a.weight);
+  for (const { start, end, colour, isFilled, tag } of inOrder) {
+    // A sentence takes the colour of its first spot, and the tags of all.
+    if (start >= at) {
+      const sentence = characters.slice(start, end).join("");
+      pieces.push(characters.slice(at, start).join(""), make(`mark.${colour}.${isFilled ? "raised" : "lowered"}`, {}, sentence));
+      at = end;
+    }
+    // Drawn by the style sheet, so that copied text stays clean.
+    const label = make(`span.tag.${colour}`);
+    label.dataset.tag = tag;
+    pieces.push(label);
+  }
+  return [...pieces, characters.slice(at).join("")];
+}
+
+/** @type {(place: HTMLElement, article: {title: string, text: string}, spots: Spot[], isCut?: boolean) => void} */
+export function showText(place, article, spots, isCut = false) {
+  const part = (field) => marked(article[field], spots.filter((spot) => spot.field === field));
+  const hasEvidence = spots.some(({ weight }) => weight > 0);
+  fill(place,
+    article.title.trim() && make("h1", { dir: "auto" }, part("title")),
+    make("p.body", { dir: "auto" }, part("text")),
+    (hasEvidence || isCut) && make("p.legend.quiet", {},
+      hasEvidence && [make("mark.raised", {}, "Shaded"), " sentences raised an agent's score by so many points, and ",
+        make("mark.lowered", {}, "underlined"), " ones lowered it. "],
+      isCut && "The agents read only the start of this article."));
+}

@@ -1,0 +1,58 @@
+// All that the desk has to say of one article, filled in as the answers come.
+
+import { call, desk } from "./api.js";
+import { claimsCard } from "./claims.js";
+import { fill, make } from "./dom.js";
+import { agentSpots, claimSpots, showText } from "./highlight.js";
+import { agentsCard, panelsCard, verdictCard } from "./verdict.js";
+
+/**
+ * `stored` is a queue's finding, which is there at once but has no evidence.
+ * @type {(place: HTMLElement, article: {title: string, text: string}, stored: object | null, signal: AbortSignal) => Promise<void>}
+ */
+export async function showReport(place, article, stored, signal) {
+  const card = (kind) => make(`section.card.${kind}`, {}, make("p.waiting", {}, "Reading…"));
+  const [verdict, agents, text, claims, panels] = ["verdict", "agents", "story", "claims", "panels"].map(card);
+  verdict.role = "status";
+  claims.hidden = Boolean(desk.claims_error);
+  panels.hidden = desk.other_panels.length === 0;
+  fill(place, make("div.report", {}, make("div.main", {}, text, claims), make("div.side", {}, verdict, agents, panels)));
+
+  let read = null;
+  let chosen = null;
+  /** A second press on an agent or a claim goes back to all agents. */
+  const choose = (button, spots) => {
+    chosen?.setAttribute("aria-pressed", "false");
+    chosen = button === chosen ? null : button;
+    chosen?.setAttribute("aria-pressed", "true");
+    showText(text, article, chosen ? spots : agentSpots(read), read?.cut);
+    (chosen && text.querySelector("mark"))?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  };
+  const showFinding = (finding) => {
+    fill(verdict, verdictCard(finding));
+    fill(agents, agentsCard(finding, (button, agent) => choose(button, agentSpots(read, agent))));
+    agents.hidden = Object.keys(finding.scores).length === 0;
+  };
+  const request = async (path, shown, take) => {
+    if (shown.hidden) return;
+    try {
+      take(await call(path, { json: { title: article.title, text: article.text }, signal }));
+    } catch (error) {
+      if (!signal.aborted) fill(shown, make("p.callout", {}, error.message));
+    }
+  };
+
+  showText(text, article, []);
+  if (stored) showFinding(stored);
+  else agents.hidden = true;
+  // One at a time: the model takes them so anyway, and a reviewer who moves on leaves less behind.
+  await request("check", stored ? agents : verdict, (finding) => {
+    read = finding;
+    showFinding(stored ?? finding);
+    choose(null);
+  });
+  await request("claims", claims, (report) => {
+    fill(claims, claimsCard(report, (button, claim) => choose(button, claimSpots(claim))));
+  });
+  await request("panels", panels, (answers) => fill(panels, panelsCard(answers)));
+}
