@@ -64,6 +64,11 @@ impl Case {
         (self.says(&SIGNS.causal) || self.reads_as_cause) && !self.says(&SIGNS.association)
     }
 
+    pub(super) fn shows_a_cause(&self) -> bool {
+        let is_inquiry = self.says(&SIGNS.inquiry) || self.lead_says(&SIGNS.inquiry);
+        is_inquiry || self.find_affirmed(&SIGNS.experiment).is_some()
+    }
+
     /// How many of the central claim's stems a text has.
     pub(super) fn shared_stems(&self, text: &str) -> usize {
         stems(self.claim()).intersection(&stems(text)).count()
@@ -87,7 +92,7 @@ fn is_denial(before: &str) -> bool {
 }
 
 pub(super) fn is_attributed(text: &str) -> bool {
-    SIGNS.attribution.is_in(text) || is_spoken(text)
+    (SIGNS.attribution.is_in(text) || is_spoken(text)) && !SIGNS.hearsay.is_in(text)
 }
 
 /// Whether a sentence is somebody's words, and not the writer's reading of the evidence.

@@ -71,6 +71,12 @@ pub(super) const CHERRY_PICKED: Fault = fatal(
     Some("cherry-picking"),
     "it draws a trend from a short period, beside a longer record",
 );
+pub(super) const RECOUNTED: Fault = fatal(
+    "changed_count",
+    Support::Overstated,
+    Some("false comparison"),
+    "it draws a trend across a change in what is counted",
+);
 pub(super) const UNTESTED: Fault = fatal(
     "non_sequitur",
     Support::Unsupported,
@@ -102,6 +108,10 @@ pub(super) const PARTLY: Fault = mild(
 pub(super) const ASIDE: Fault = Fault {
     support: Support::Unsupported,
     ..mild("no_support", "it asserts a cause or an outcome with no source or figure")
+};
+pub(super) const HEARSAY: Fault = Fault {
+    support: Support::Unsupported,
+    ..mild("no_support", "it rests on hearsay, or on a source that is not named")
 };
 pub(super) const LIKELY_CAUSE: Fault =
     mild("correlation", "it points to a cause that a study of this kind cannot settle");

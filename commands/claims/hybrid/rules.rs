@@ -17,6 +17,7 @@ pub(super) fn central_fault(case: &Case) -> Option<Finding> {
         lab,
         few_people,
         cherry_picked,
+        recounted,
         correlation,
         untested,
         leap,
@@ -70,7 +71,8 @@ fn few_people(case: &Case) -> Option<Finding> {
     if case.is_hedged() {
         return None;
     }
-    if let Some(sentence) = case.find(&SIGNS.self_selected) {
+    if let Some(sentence) = case.find(&SIGNS.self_selected).filter(|_| !case.says(&SIGNS.own_crowd))
+    {
         return Some((&faults::SELF_SELECTED, vec![sentence]));
     }
     if let Some(sentence) = case.find(&SIGNS.tiny_sample).filter(|_| case.is_causal()) {
@@ -93,10 +95,16 @@ fn cherry_picked(case: &Case) -> Option<Finding> {
     Some((&faults::CHERRY_PICKED, shown))
 }
 
+fn recounted(case: &Case) -> Option<Finding> {
+    let sentence = case.find(&SIGNS.recounted)?;
+    let is_owned = case.says(&SIGNS.recounted) || case.lead_says(&SIGNS.recounted);
+    (case.says(&SIGNS.trend) && !is_owned && !case.is_hedged())
+        .then(|| (&faults::RECOUNTED, vec![sentence]))
+}
+
 fn correlation(case: &Case) -> Option<Finding> {
     let admission = case.find(&SIGNS.no_cause_shown);
-    let is_tested = case.find_affirmed(&SIGNS.experiment).is_some() && admission.is_none();
-    if !case.is_causal() || is_tested {
+    if !case.is_causal() || (case.shows_a_cause() && admission.is_none()) {
         return None;
     }
     let shown: Vec<_> = case.find(&SIGNS.observational).into_iter().chain(admission).collect();

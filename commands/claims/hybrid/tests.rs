@@ -2,7 +2,7 @@
 
 use newsjury_agents::articles::Article;
 
-use super::case::Case;
+use super::case::{Case, is_backed};
 use super::verdict::weigh;
 use super::{MOST_CHARACTERS, rules};
 use crate::claims::outline::Outline;
@@ -71,6 +71,26 @@ fn a_trend_must_name_its_period() {
     let text = "The lake rose a metre in April. Over the past 30 years it has lost six metres.";
     assert_eq!(finding("Norby lake is recovering", text), "cherry_picking");
     assert_eq!(finding("Norby lake rebounds in April", text), "");
+}
+
+#[test]
+fn a_change_of_counting_is_no_trend() {
+    let text = "Police logged 900 thefts last year. They now use a broader definition of theft.";
+    assert_eq!(finding("Thefts soar in Norby", text), "changed_count");
+    assert_eq!(finding("Recorded thefts soar under a new definition", text), "");
+}
+
+#[test]
+fn an_inquiry_may_name_the_cause_of_one_event() {
+    let text = "The wall fell in May. Its ties had rusted through in the years before.";
+    assert_eq!(finding("Rust caused the fall of the harbour wall", text), "correlation");
+    assert_eq!(finding("Rust caused the fall of the harbour wall, inquiry finds", text), "");
+}
+
+#[test]
+fn hearsay_is_no_source() {
+    assert!(is_backed("The mayor said that the plant is closing."));
+    assert!(!is_backed("Insiders said that the plant is closing."));
 }
 
 #[test]

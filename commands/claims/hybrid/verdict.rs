@@ -23,7 +23,7 @@ pub(super) fn weigh(
 ) -> (Option<Finding>, f64) {
     let named = found.as_ref().map_or(0, |(fault, _)| if fault.is_fatal { 2 } else { 1 });
     chances[named] *= RULE_ODDS[named];
-    if found.is_none() && case.find_affirmed(&SIGNS.experiment).is_some() {
+    if found.is_none() && case.shows_a_cause() {
         chances[0] *= EXPERIMENT_ODDS;
     }
     let best = (0..3).max_by(|&a, &b| chances[a].total_cmp(&chances[b])).unwrap_or(0);
@@ -46,11 +46,10 @@ pub(super) fn side_fault(
     let text = &case.sentences[claim.sentence];
     let repeats_central = case.shared_stems(text) >= 2;
     match claim.strength {
+        _ if SIGNS.hearsay.is_in(text) => Some((&faults::HEARSAY, Vec::new())),
         // A lead that only restates the headline stands or falls with it.
         Some(_) if claim.sentence == case.lead || repeats_central => central.cloned(),
-        Some(_) if claim.is_cause() && case.find_affirmed(&SIGNS.experiment).is_none() => {
-            Some((&faults::ASIDE, Vec::new()))
-        }
+        Some(_) if claim.is_cause() && !case.shows_a_cause() => Some((&faults::ASIDE, Vec::new())),
         _ => None,
     }
 }
