@@ -61,7 +61,7 @@ RECIPES = {
         ["--layers", "6+10", "--languages", FITTED],
     ),
     "strength-smollm2-360m": Recipe(
-        lambda data: {"press": tasks.strength(data).fitting}, ["--group", "release"]
+        lambda data: {"sentences": tasks.strength(data).fitting}, ["--group", "release"]
     ),
     "argument-smollm2-360m": Recipe(
         lambda data: {"articles": tasks.arguments(data)}, ["--group", "story"]

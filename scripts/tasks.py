@@ -13,7 +13,7 @@ from product import ROOT
 # Of 22,501. More takes longer to read, and gains little.
 ENGLISH_SENTENCES = 4000
 HELD_OUT_SHARE = 0.25
-WIRE_REPORTS = 40
+WIRE_REPORTS = 80
 ENDINGS = 400
 # The rows of a pair, and of one article across generators, share this many opening words.
 OPENING_WORDS = 12
@@ -104,14 +104,20 @@ def satire(data: Path) -> Split:
 
 
 def strength(data: Path) -> Split:
-    """Press releases. Sentences of one release stay together."""
-    table = read_table(data / "reasoning" / "causal_press.csv").rename(columns={"sentence": "text"})
+    """Some press releases are held out, whole. The others and PubMed's sentences are fitted on."""
     names = {"0": "no_claim", "1": "correlation", "2": "conditional_cause", "3": "cause"}
-    releases = table["sentId"].str.rsplit("-", n=2).str[0]
-    table = tidy(table.assign(label=table["label"].map(names)), "press").assign(release=releases)
-    held_out = releases.drop_duplicates().sample(frac=HELD_OUT_SHARE, random_state=0)
-    is_held_out = table["release"].isin(held_out)
-    return Split(table[~is_held_out], table[is_held_out])
+
+    def sentences(corpus: str) -> pd.DataFrame:
+        table = read_table(data / "reasoning" / f"causal_{corpus}.csv")
+        tidied = tidy(table.assign(text=table["sentence"], label=table["label"].map(names)), corpus)
+        return tidied.assign(release=table.get("sentId", tidied["id"]))
+
+    press, pubmed = sentences("press"), sentences("pubmed")
+    press["release"] = press["release"].str.rsplit("-", n=2).str[0]
+    releases = press["release"].drop_duplicates().sample(frac=HELD_OUT_SHARE, random_state=0)
+    held_out = press[press["release"].isin(releases)]
+    pubmed = pubmed[~pubmed["text"].isin(held_out["text"])]
+    return Split(pd.concat([press.drop(held_out.index), pubmed], ignore_index=True), held_out)
 
 
 def fallacy(data: Path) -> Split:
@@ -125,11 +131,11 @@ def fallacy(data: Path) -> Split:
 
 def arguments(data: Path) -> pd.DataFrame:
     """Our own articles, and some wire reports so that plain news is known too."""
-    triples = read_table(ROOT / "data" / "own" / "arguments.jsonl")
+    written = read_table(ROOT / "data" / "own" / "arguments.jsonl")
     single = read_table(ROOT / "data" / "claims" / "development.jsonl")
     wire = fitting_corpora(data)["isot"].query("label == 'real'").head(WIRE_REPORTS)
     parts = [
-        triples,
+        written,
         single.assign(label=single["expected"], story=single["id"]),
         wire.assign(label="sound", story=wire["id"]),
     ]

@@ -8,10 +8,10 @@ use crate::claims::outline::Outline;
 use crate::claims::report::{Analysis, Average, Claim, Support, Verdict, hundredths};
 
 /// How much likelier the rules make sound by their silence, mixed by a mild fault, and misleading
-/// by a fatal one.
-const RULE_ODDS: [f64; 3] = [2.5, 2.0, 5.0];
+/// by a fatal one. They miss most faults in a new writer's articles, so their silence says nothing.
+const RULE_ODDS: [f64; 3] = [1.0, 1.5, 5.0];
 /// A bold headline is what the agent doubts most, and an experiment earns one.
-const EXPERIMENT_ODDS: f64 = 4.0;
+const EXPERIMENT_ODDS: f64 = 2.0;
 
 /// The central claim's fault, and the confidence in that. `chances` are the argument agent's, for
 /// sound, mixed and misleading. A rule says what is wrong and is seldom mistaken, but it knows only
