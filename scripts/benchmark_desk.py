@@ -12,7 +12,7 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -44,8 +44,8 @@ class Desk:
             reply = refusal
         return reply.status, reply.read(), time.perf_counter() - started
 
-    def timing(self, what: str, path: str, bodies: list[Finding] | None = None) -> Finding:
-        replies = [self.call(path, body) for body in bodies or [None] * REPEATS]
+    def timing(self, what: str, path: str, bodies: Sequence[object] = (None,) * REPEATS) -> Finding:
+        replies = [self.call(path, body) for body in bodies]
         if any(status != 200 for status, _, _ in replies):
             raise SystemExit(f"{path} failed")
         return {"what": what, "median seconds": statistics.median(it[2] for it in replies)}
