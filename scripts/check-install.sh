@@ -37,8 +37,7 @@ install_from_package() (
     for crate in "$work"/packed/package/*.crate; do
         name=$(basename "$crate")
         mkdir -p "${name%-*}"
-        # Packed files have a fixed date. Without -m, cargo would take an earlier build as fresh.
-        tar -xmzf "$crate" -C "${name%-*}" --strip-components 1
+        tar -xzf "$crate" -C "${name%-*}" --strip-components 1
     done
     cargo install --locked --root "$1" --path newsjury \
         --config 'patch.crates-io.newsjury-agents.path="newsjury-agents"' \
@@ -73,6 +72,9 @@ do_main_job() (
 )
 
 for way in "$@"; do
+    # Cargo goes by no file's date in a git checkout or a package, and would keep an earlier build.
+    cargo clean --quiet --release --manifest-path clone/Cargo.toml \
+        -p newsjury -p newsjury-agents -p newsjury-ensemble
     "install_from_$way" "$work/$way"
     do_main_job "$work/$way"
     echo "Passed: the install from $way."
