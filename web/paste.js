@@ -6,6 +6,7 @@ import { labelOfKey, reviewer, saveMark, showMarkButtons } from "./marks.js";
 import { showReport } from "./report.js";
 
 let article = null;
+let isMarked = false;
 let requests = new AbortController();
 
 function check(event) {
@@ -15,7 +16,7 @@ function check(event) {
   byId("paste").hidden = true;
   byId("result").hidden = false;
   byId("result").focus();
-  showMarkButtons(byId("paste-marks"), null, mark);
+  showMark(null);
   showReport(byId("paste-report"), article, null, requests.signal);
 }
 
@@ -27,13 +28,18 @@ function showForm() {
   byId("text").focus();
 }
 
+function showMark(saved) {
+  isMarked = Boolean(saved);
+  showMarkButtons(byId("paste-marks"), saved, mark);
+}
+
 /** Only a marked article is stored. */
 async function mark(label) {
   const marked = article;
-  if (!(await reviewer())) return;
+  if (!(label || isMarked) || !(await reviewer())) return;
   const { row } = await call("rows", { json: marked });
   const saved = await saveMark(row, label);
-  if (saved && article === marked) showMarkButtons(byId("paste-marks"), saved.mark, mark);
+  if (saved && article === marked) showMark(saved.mark);
 }
 
 export function startPaste() {

@@ -15,6 +15,7 @@ let queue = 0;
 let offset = 0;
 let page = { total: 0, rows: [] };
 let request = new AbortController();
+let keysPressed = Promise.resolve();
 
 const table = () => byId("rows");
 const filters = () => byId("filters").elements;
@@ -116,16 +117,30 @@ export const isReviewing = () => byId("reader").open || table().tBodies[0].conta
 /** reader.js listens. */
 const openRow = (row) => table().dispatchEvent(new CustomEvent("open", { detail: row }));
 
-async function obey(event) {
-  if (!table().checkVisibility() || byId("reader").open || !isCommand(event)) return;
-  const row = page.rows[[...table().tBodies[0].rows].indexOf(document.activeElement)]?.row;
-  const [step, label] = [STEPS[event.key], labelOfKey(event)];
-  if (row === undefined) return event.key === "j" && focusRow(page.rows[0]?.row);
-  if (!step && label === undefined && event.key !== "Enter") return;
-  event.preventDefault();
+const focusedRow = () => page.rows[[...table().tBodies[0].rows].indexOf(document.activeElement)]?.row;
+
+async function act(step, label) {
+  const row = focusedRow();
+  if (row === undefined) return;
   if (step) await moveFrom(row, step);
   else if (label === undefined) openRow(row);
   else if ((await markRow(row, label)) && label) await moveFrom(row, 1);
+}
+
+function obey(event) {
+  if (!table().checkVisibility() || byId("reader").open || !isCommand(event)) return;
+  const [step, label] = [STEPS[event.key], labelOfKey(event)];
+  if (focusedRow() === undefined) {
+    if (event.key === "j") focusRow(page.rows[0]?.row);
+  } else if (step || label !== undefined || event.key === "Enter") {
+    event.preventDefault();
+    // In turn, or a quick second mark would land on the row of the first. A failure drops those behind it.
+    keysPressed = keysPressed.then(() => act(step, label));
+    keysPressed.catch((error) => {
+      keysPressed = Promise.resolve();
+      throw error;
+    });
+  }
 }
 
 export function startRows() {

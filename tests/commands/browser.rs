@@ -82,8 +82,10 @@ impl Browser {
         self.order(&format!("/element/{}/value", self.sees(selector, "")), json!({ "text": text }));
     }
 
-    pub fn press(&self, key: &str) {
-        let strokes = ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key }));
+    /// With no pause between them.
+    pub fn press(&self, keys: &str) {
+        let stroke = |key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key }));
+        let strokes: Vec<_> = keys.chars().flat_map(stroke).collect();
         self.order(
             "/actions",
             json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes }] }),

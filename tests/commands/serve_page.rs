@@ -97,13 +97,12 @@ fn keys_go_through_every_unmarked_row_across_pages_in_chromium() {
     browser.fill("[name=order]", "As");
     browser.fill("[name=marked]", "Un");
     browser.click("#queue-name", "a.csv");
+    browser.sees("#rows thead:not(:has([aria-sort]))", "");
     browser.press("j");
-    for (row, line) in lines.iter().enumerate().take(52) {
-        browser.sees("#rows tr:focus", line);
-        browser.press(if row % 10 == 0 { "2" } else { "j" });
-    }
+    browser.sees("#rows tr:focus", &lines[0]);
+    browser.press(&("2jjjjjjjjj".repeat(5) + "12"));
     browser.sees("#rows tr:focus", &lines[52]);
     let marked: Vec<_> =
         server.rows("marked=true").iter().map(|row| row["position"].clone()).collect();
-    assert_eq!(marked, [1, 11, 21, 31, 41, 51]);
+    assert_eq!(marked, [1, 11, 21, 31, 41, 51, 52]);
 }
