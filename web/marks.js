@@ -5,7 +5,7 @@ import { ask, byId, fill, make, spoken } from "./dom.js";
 
 export function startMarks() {
   const field = byId("reviewer");
-  field.value = localStorage.reviewer ?? "";
+  field.value ||= localStorage.reviewer ?? "";
   field.oninput = () => (localStorage.reviewer = field.value);
 }
 

@@ -6,7 +6,8 @@ import { labelOfKey, reviewer, saveMark, showMarkButtons } from "./marks.js";
 import { showReport } from "./report.js";
 
 let article = null;
-let isMarked = false;
+/** The last mark that was saved, and its article. */
+let last = null;
 let requests = new AbortController();
 
 function check(event) {
@@ -16,7 +17,7 @@ function check(event) {
   byId("paste").hidden = true;
   byId("result").hidden = false;
   byId("result").focus();
-  showMark(null);
+  showMark();
   showReport(byId("paste-report"), article, null, requests.signal);
 }
 
@@ -28,18 +29,16 @@ function showForm() {
   byId("text").focus();
 }
 
-function showMark(saved) {
-  isMarked = Boolean(saved);
-  showMarkButtons(byId("paste-marks"), saved, mark);
-}
+const ownMark = () => (last?.title === article.title && last.text === article.text ? last.mark : null);
+const showMark = () => showMarkButtons(byId("paste-marks"), ownMark(), mark);
 
 /** Only a marked article is stored. */
 async function mark(label) {
   const marked = article;
-  if (!(label || isMarked) || !(await reviewer())) return;
+  if (!(label || ownMark()) || !(await reviewer())) return;
   const { row } = await call("rows", { json: marked });
-  const saved = await saveMark(row, label);
-  if (saved && article === marked) showMark(saved.mark);
+  last = await saveMark(row, label);
+  if (article) showMark();
 }
 
 export function startPaste() {

@@ -1,19 +1,15 @@
 // The list of queues, and the progress of the one that is open.
 
-import { call, download, query } from "./api.js";
+import { call, desk, download, query } from "./api.js";
 import { ask, byId, counted, fill, gauge, make, toast } from "./dom.js";
 import { startReader } from "./reader.js";
-import { isReviewing, loadRows, showRows, startRows } from "./rows.js";
+import { follow, showRows, startRows } from "./rows.js";
 import { startUpload } from "./upload.js";
 
 const POLL_MILLISECONDS = 1500;
 
 let queues = [];
 let open = null;
-/** How far the open queue was when its rows were last loaded. */
-let listedAt = "";
-
-const progressOf = (queue) => `${queue.done}/${queue.rows}`;
 
 function listItem(queue) {
   const isRunning = queue.done < queue.rows;
@@ -34,13 +30,14 @@ function state({ rows, done, failed, needs_review: doubted, marked }) {
 /** @type {(wanted?: number) => Promise<void>} */
 async function refresh(wanted) {
   const answer = await call("queues");
+  // The desk has been started again with another ensemble, so every verdict here is outdated.
+  if (answer.judge !== desk.judge) location.reload();
   const before = JSON.stringify([queues, open]);
   queues = answer.queues;
   open = queues.find(({ id }) => id === (wanted || open?.id)) ?? queues[0] ?? null;
   // Drawing the list anew takes the focus from it.
   if (JSON.stringify([queues, open]) !== before) fill(byId("queue-list"), queues.map(listItem));
-  const marked = queues.reduce((sum, queue) => sum + queue.marked, 0);
-  Object.assign(byId("export"), { hidden: marked === 0, textContent: `Export ${counted(marked, "correction")}` });
+  byId("export").hidden = queues.every(({ marked }) => marked === 0);
   Object.assign(byId("stalled"), { hidden: !answer.stalled, textContent: `Scoring has stalled, and will be tried again: ${answer.stalled}.` });
   byId("no-queue").hidden = Boolean(open);
   byId("queue").hidden = !open;
@@ -52,22 +49,14 @@ async function refresh(wanted) {
 /** @type {(wanted?: number) => Promise<void>} */
 export async function showQueues(wanted) {
   await refresh(wanted);
-  if (!open) return;
-  listedAt = progressOf(open);
-  await showRows(open.id);
+  if (open) await showRows(open);
 }
 
 async function poll() {
   try {
     if (byId("queues-view").hidden || document.hidden || byId("question").open) return;
-    const before = open?.id;
     await refresh();
-    if (open && open.id !== before) await showQueues();
-    // Rows must not move under a reviewer's hands.
-    else if (open && progressOf(open) !== listedAt && !isReviewing()) {
-      listedAt = progressOf(open);
-      await loadRows();
-    }
+    if (open) await follow(open);
   } finally {
     setTimeout(poll, POLL_MILLISECONDS);
   }

@@ -9,6 +9,14 @@ import { focusRow, markRow, moveFrom } from "./rows.js";
 /** The row on the screen, which is the only one that a key may mark. */
 let shown = null;
 let requests = new AbortController();
+let isBusy = false;
+
+/** Presses are dropped until the next row shows, or they would bear on one that nobody has read. */
+const alone = (action) => async (choice) => {
+  if (isBusy) return;
+  isBusy = true;
+  await action(choice).finally(() => (isBusy = false));
+};
 
 /** @type {(row: number) => Promise<void>} */
 async function open(row) {
@@ -17,7 +25,7 @@ async function open(row) {
   const opened = await call(`rows/${row}`, { signal });
   shown = row;
   byId("reader-id").textContent = opened.id;
-  showMarkButtons(byId("reader-marks"), opened.mark, mark);
+  showMarkButtons(byId("reader-marks"), opened.mark, alone(mark));
   showReport(byId("reader-report"), opened, opened.finding, signal);
   if (!byId("reader").open) byId("reader").showModal();
   byId("reader-report").focus();
@@ -36,7 +44,7 @@ async function mark(label) {
   const row = shown;
   const saved = await markRow(row, label);
   if (!saved || row !== shown || !byId("reader").open) return;
-  showMarkButtons(byId("reader-marks"), saved.mark, mark);
+  showMarkButtons(byId("reader-marks"), saved.mark, alone(mark));
   if (label) await move(1);
 }
 
@@ -44,8 +52,8 @@ export function startReader() {
   const reader = byId("reader");
   byId("rows").addEventListener("open", ({ detail }) => open(detail));
   byId("reader-close").onclick = () => reader.close();
-  byId("reader-previous").onclick = () => move(-1);
-  byId("reader-next").onclick = () => move(1);
+  byId("reader-previous").onclick = () => alone(move)(-1);
+  byId("reader-next").onclick = () => alone(move)(1);
   reader.onclose = () => {
     requests.abort();
     focusRow(shown);
@@ -55,7 +63,7 @@ export function startReader() {
     const [step, label] = [{ j: 1, k: -1 }[event.key], labelOfKey(event)];
     if (!step && label === undefined) return;
     event.preventDefault();
-    if (step) move(step);
-    else mark(label);
+    if (step) alone(move)(step);
+    else alone(mark)(label);
   });
 }

@@ -6,9 +6,12 @@ import { fill, make } from "./dom.js";
 import { agentSpots, claimSpots, showText } from "./highlight.js";
 import { agentsCard, panelsCard, verdictCard } from "./verdict.js";
 
+/** A reviewer who only skims through a queue asks the model nothing. */
+const SKIM_MILLISECONDS = 300;
+
 /**
  * `stored` is a queue's finding, which is there at once but has no evidence.
- * @type {(place: HTMLElement, article: {title: string, text: string}, stored: object | null, signal: AbortSignal) => Promise<void>}
+ * @type {(place: HTMLElement, article: {title: string, text: string, row?: number}, stored: object | null, signal: AbortSignal) => Promise<void>}
  */
 export async function showReport(place, article, stored, signal) {
   const card = (kind) => make(`section.card.${kind}`, {}, make("p.waiting", {}, "Reading…"));
@@ -34,17 +37,19 @@ export async function showReport(place, article, stored, signal) {
     agents.hidden = Object.keys(finding.scores).length === 0;
   };
   const request = async (path, shown, take) => {
-    if (shown.hidden) return;
+    if (shown.hidden || signal.aborted) return;
     try {
       take(await call(path, { json: { title: article.title, text: article.text }, signal }));
     } catch (error) {
-      if (!signal.aborted) fill(shown, make("p.callout", {}, error.message));
+      shown.querySelector(".waiting")?.remove();
+      shown.append(make("p.callout", {}, error.message));
     }
   };
 
   showText(text, article, []);
   if (stored) showFinding(stored);
   else agents.hidden = true;
+  await new Promise((resolve) => setTimeout(resolve, article.row ? SKIM_MILLISECONDS : 0));
   // One at a time: the model takes them so anyway, and a reviewer who moves on leaves less behind.
   await request("check", stored ? agents : verdict, (finding) => {
     read = finding;

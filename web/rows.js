@@ -11,7 +11,9 @@ const TYPING_MILLISECONDS = 250;
 const AGENT_COLUMNS = 4;
 const STEPS = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 
-let queue = 0;
+/** As it was when its first page was loaded, and the marks that this page has added since. */
+let queue = {};
+let ownMarks = 0;
 let offset = 0;
 let page = { total: 0, rows: [] };
 let request = new AbortController();
@@ -19,7 +21,7 @@ let keysPressed = Promise.resolve();
 
 const table = () => byId("rows");
 const filters = () => byId("filters").elements;
-const riskName = () => (desk.labels.length === 2 ? "Risk" : "Probability");
+const riskName = () => (desk.has_ensemble ? (desk.labels.length === 2 ? "Risk" : "Probability") : "Mean score");
 const placeOf = (row) => page.rows.findIndex((listed) => listed.row === row);
 const lineOf = (row) => table().tBodies[0].rows[placeOf(row)];
 
@@ -46,23 +48,26 @@ function cells({ id, opening, finding, mark }) {
     make("td.article", {}, make("span.opening", { dir: "auto" }, opening || "(empty)"),
       make("span.quiet", {}, make("bdi", {}, id)), doubt && make("span.doubt", {}, doubt)),
     make("td.label", {}, finding ? finding.verdict && make(`span.badge.${tone(finding.verdict)}`, {}, spoken(finding.verdict)) : make("span.quiet", {}, "Waiting")),
-    score(`score.risk.${tone(finding?.verdict)}`, finding?.probability),
+    score(`score.risk.${tone(finding?.verdict)}`, desk.has_ensemble ? finding?.probability : finding?.mean_score),
     shownAgents().map((agent) => score(agentKind(agent), finding?.scores[agent])),
     make("td.label.mark", {}, mark && make(`span.badge.marked.${tone(mark.label)}`, { title: signature(mark) }, `✓ ${spoken(mark.label)}`)),
   ];
 }
 
-export async function loadRows() {
+async function loadRows() {
   request.abort();
   request = new AbortController();
   const selection = query(byId("filters"), { offset, limit: PAGE_ROWS });
-  page = await call(`queues/${queue}/rows?${selection}`, { signal: request.signal });
+  const loaded = await call(`queues/${queue.id}/rows?${selection}`, { signal: request.signal });
+  const focused = focusedRow();
+  page = loaded;
   if (page.rows.length === 0 && offset > 0) return turnTo(0);
   fill(table().tHead, make("tr", {},
     make("th.article", {}, "Article"), make("th.label", {}, "Verdict"), heading(riskName(), "", "score"),
     shownAgents().map((agent) => heading(spoken(agent), agent, "score")), make("th.label", {}, "Mark")));
   const line = (row, index) => make("tr", { tabIndex: index === 0 ? 0 : -1, onclick: () => openRow(row.row) }, cells(row));
   fill(table().tBodies[0], page.rows.map(line));
+  focusRow(focused);
   const [first, last, total] = [offset + 1, offset + page.rows.length, page.total].map((number) => number.toLocaleString("en"));
   byId("page-state").textContent = page.total > 0 ? `${first}–${last} of ${total}` : "No article passes these filters.";
   byId("earlier").disabled = offset === 0;
@@ -81,9 +86,10 @@ function turnPage(step) {
   return turnTo(offset + (step > 0 ? staying.length : -PAGE_ROWS));
 }
 
-/** @type {(shown: number) => Promise<void>} */
+/** @type {(shown: object) => Promise<void>} */
 export function showRows(shown) {
-  queue = shown;
+  [queue, ownMarks] = [shown, 0];
+  byId("stale").hidden = true;
   return turnTo(0);
 }
 
@@ -107,12 +113,22 @@ export const focusRow = (row) => lineOf(row)?.focus();
 /** @type {(row: number, label: string | null) => Promise<object | null>} */
 export async function markRow(row, label) {
   const saved = await saveMark(row, label);
-  if (saved && lineOf(row)) fill(lineOf(row), cells((page.rows[placeOf(row)] = saved)));
+  if (!saved || !lineOf(row)) return saved;
+  ownMarks += Boolean(saved.mark) - Boolean(page.rows[placeOf(row)].mark);
+  fill(lineOf(row), cells((page.rows[placeOf(row)] = saved)));
   return saved;
 }
 
-/** @type {() => boolean} */
-export const isReviewing = () => byId("reader").open || table().tBodies[0].contains(document.activeElement);
+/**
+ * Keeps up with the scoring and with colleagues' marks, but moves no row under a reviewer's hands.
+ * @type {(now: {id: number, rows: number, done: number, marked: number}) => Promise<void>}
+ */
+export async function follow(now) {
+  const isStale = now.rows !== queue.rows || now.done !== queue.done || now.marked !== queue.marked + ownMarks;
+  const isInUse = offset > 0 || byId("reader").open || focusedRow() !== undefined;
+  if (now.id !== queue.id || (isStale && !isInUse)) return showRows(now);
+  Object.assign(byId("stale"), { hidden: !isStale, onclick: () => showRows(now) });
+}
 
 /** reader.js listens. */
 const openRow = (row) => table().dispatchEvent(new CustomEvent("open", { detail: row }));
@@ -154,7 +170,12 @@ export function startRows() {
   };
   byId("filters").onsubmit = (event) => event.preventDefault();
   for (const [id, step] of [["earlier", -1], ["later", 1]]) {
-    byId(id).onclick = () => turnPage(step).then(() => byId("queue").scrollIntoView());
+    byId(id).onclick = async () => {
+      // A double click must not turn two pages.
+      byId(id).disabled = true;
+      await turnPage(step);
+      byId("queue").scrollIntoView();
+    };
   }
   const hint = (keys, what) => [keys.map((key) => make("kbd", {}, key)), ` ${what} `].flat();
   fill(byId("list-keys"), hint(["j", "k"], "move"), hint(["Enter"], "open"),

@@ -46,12 +46,12 @@ export function agentsCard(finding, choose) {
     const score = finding.scores[name];
     const meaning = score >= 0.5 ? high : low;
     return score !== undefined && make(`button.agent.${agentColour(name)}`,
-      { ariaPressed: "false", onclick: ({ currentTarget }) => choose(currentTarget, name) },
+      { ariaPressed: "false", disabled: !desk.has_evidence, onclick: ({ currentTarget }) => choose(currentTarget, name) },
       make("span.name", {}, spoken(name)), gauge(score), make("span.number", {}, percent(score)),
       meaning && make("span.meaning.quiet", {}, `Leans to: ${meaning}`));
   };
   const direction = desk.labels.length === 2 && `A high score points to ${desk.labels[1]}. `;
-  return [make("h2", {}, "Agents"), desk.agents.map(row), make("p.quiet", {}, direction, "Choose an agent to see its sentences alone.")];
+  return [make("h2", {}, "Agents"), desk.agents.map(row), make("p.quiet", {}, direction, desk.has_evidence && "Choose an agent to see its sentences alone.")];
 }
 
 /** @type {(answers: object) => unknown[]} */

@@ -100,7 +100,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let articles = args.labelled(&panel.value)?;
     let contrast = args.contrast(&panel.value)?;
     let languages = match args.languages.as_slice() {
-        [] => languages(&articles, &sources::cues(&panel.value, &panel.source)?),
+        [] => languages(&articles, &sources::cues(&panel.value, &panel.source)?.0),
         codes => codes.iter().map(|code| code.trim().to_lowercase()).collect(),
     };
     let mut inputs = args.input.paths();

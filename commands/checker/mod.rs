@@ -57,7 +57,7 @@ impl Checker {
         self.judge.ensemble.is_some()
     }
 
-    /// Names all that decides a finding: model, panel, readout, probes and ensemble.
+    /// Names its model, panel, readout, probes and ensemble.
     pub(crate) fn fingerprint(&self) -> String {
         let Identity { model, panel, probes, readout, .. } = &self.scorer.identity;
         let [model, panel, probes] = [model, panel, probes].map(|it| split_identity(it).1);

@@ -18,6 +18,8 @@ const MOST_ROWS_A_STEP: usize = 8;
 
 pub(crate) struct Bench {
     checker: Checker,
+    /// Of all that decides a finding.
+    fingerprint: String,
     /// The input's column that the ensemble needs.
     column: Option<String>,
     rows_a_step: usize,
@@ -35,6 +37,9 @@ pub(super) struct About {
     agents: Vec<AgentEnds>,
     model: String,
     ensemble: Option<String>,
+    pub judge: String,
+    has_ensemble: bool,
+    has_evidence: bool,
     pub claims_error: Option<String>,
     other_panels: Vec<String>,
     #[serde(skip)]
@@ -61,7 +66,9 @@ impl Bench {
         let (column, threads) = (needed_column(&plan), plan.threads());
         let own_ensemble = plan.ensemble_folder().and_then(|folder| folder.file_name());
         let own_ensemble = own_ensemble.map(|name| name.display().to_string());
+        let cues_fingerprint = plan.cues_fingerprint.clone();
         let mut checker = Checker::new(plan)?;
+        let fingerprint = checker.fingerprint() + &cues_fingerprint;
         // This loads the model, so that a damaged one is met now, and the first check is quick.
         if let Some(jury) = &mut checker.scorer.jury {
             let _ = jury.prompts(&Article::new("", "Ready."))?;
@@ -69,7 +76,15 @@ impl Bench {
         let is_remote = checker.scorer.identity.model.starts_with(REMOTE);
         let rows_a_step = if is_remote { MOST_ROWS_A_STEP } else { threads.min(MOST_ROWS_A_STEP) };
         let examiner = Err("the desk was started with --check-only".into());
-        Ok(Self { checker, column, rows_a_step, own_ensemble, examiner, others: Vec::new() })
+        Ok(Self {
+            checker,
+            fingerprint,
+            column,
+            rows_a_step,
+            own_ensemble,
+            examiner,
+            others: Vec::new(),
+        })
     }
 
     /// One whose model cannot be had is left out, since the desk is of use without it.
@@ -94,7 +109,7 @@ impl Bench {
     }
 
     pub(crate) fn fingerprint(&self) -> String {
-        self.checker.fingerprint()
+        self.fingerprint.clone()
     }
 
     pub(super) fn about(&self) -> Result<About> {
@@ -107,6 +122,9 @@ impl Bench {
             agents,
             model: split_identity(&maker.identity.model).0.to_owned(),
             ensemble: self.own_ensemble.clone(),
+            judge: self.fingerprint(),
+            has_ensemble: self.checker.has_ensemble(),
+            has_evidence: self.checker.scorer.has_evidence(),
             claims_error: self.examiner.as_ref().err().cloned(),
             other_panels: self.others.iter().map(|it| it.scorer.panel.name().to_owned()).collect(),
             maker,

@@ -12,7 +12,8 @@ use crate::scores_file::{Form, RowScores, ScoresFile};
 use crate::shard::Shard;
 
 const WAITING: &str = "not scored yet";
-const FINDING_COLUMNS: [&str; 4] = ["verdict", "probability", "confidence", "needs_review"];
+const FINDING_COLUMNS: [&str; 5] =
+    ["verdict", "probability", "confidence", "mean_score", "needs_review"];
 const MARK_COLUMNS: [&str; 2] = ["reviewer", "reviewed_at"];
 
 /// A scores file, for `ensemble train`, that has the texts too, for `agents fit`.

@@ -56,7 +56,7 @@ pub(crate) struct Maker {
 impl Scorer {
     /// Fetches the model, which can take minutes: check the input first.
     pub(crate) fn new(
-        Plan { args, panel, cues, ensemble }: Plan,
+        Plan { args, panel, cues, ensemble, .. }: Plan,
         default_model: &str,
     ) -> Result<Self> {
         let mut identity = Identity::default();
@@ -161,7 +161,7 @@ impl Scorer {
         self.jury.as_ref().map_or(Vec::new(), |jury| jury.agent_names().to_vec())
     }
 
-    fn has_evidence(&self) -> bool {
+    pub(crate) fn has_evidence(&self) -> bool {
         !self.identity.probes.is_empty()
     }
 

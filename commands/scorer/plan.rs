@@ -17,6 +17,7 @@ pub(crate) struct Plan {
     pub(super) args: ScorerArgs,
     pub(super) panel: Sourced<Panel>,
     pub(super) cues: Cues,
+    pub cues_fingerprint: String,
     pub ensemble: Option<Ensemble>,
 }
 
@@ -80,8 +81,9 @@ impl ScorerArgs {
         // A panel's copy in an ensemble's folder still finds its word lists beside the original.
         let original =
             ensemble.as_ref().map(|ensemble| split_identity(&ensemble.identity().panel).0);
-        let cues = sources::cues(&panel.value, original.unwrap_or(&panel.source))?;
-        Ok(Plan { args, panel, cues, ensemble })
+        let (cues, cues_fingerprint) =
+            sources::cues(&panel.value, original.unwrap_or(&panel.source))?;
+        Ok(Plan { args, panel, cues, cues_fingerprint, ensemble })
     }
 
     /// Takes what the flags leave open from an ensemble, and its copies of files from its folder.

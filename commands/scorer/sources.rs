@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use newsjury_agents::cues::Cues;
 use newsjury_agents::models::Model;
-use newsjury_agents::{Panel, Probes};
+use newsjury_agents::{Panel, Probes, fingerprint};
 
 use crate::{shipped, word_lists};
 
@@ -66,8 +66,8 @@ pub(super) fn shipped_probes(model: &Model, panel: &Panel) -> Result<Option<Sour
     Ok(None)
 }
 
-/// A word list's path counts from the folder of `panel_source`.
-pub(crate) fn cues(panel: &Panel, panel_source: &str) -> Result<Cues> {
+/// With the fingerprint of their word lists, whose paths count from the folder of `panel_source`.
+pub(crate) fn cues(panel: &Panel, panel_source: &str) -> Result<(Cues, String)> {
     let read = |name: &String| match word_lists::built_in(name) {
         Some(text) => Ok(text.to_owned()),
         None => {
@@ -77,5 +77,6 @@ pub(crate) fn cues(panel: &Panel, panel_source: &str) -> Result<Cues> {
         }
     };
     let lists = panel.cue_lists().iter().map(read).collect::<Result<Vec<_>>>()?;
-    Ok(Cues::new(&lists.iter().map(String::as_str).collect::<Vec<_>>())?)
+    let cues = Cues::new(&lists.iter().map(String::as_str).collect::<Vec<_>>())?;
+    Ok((cues, fingerprint(lists.concat().as_bytes())))
 }

@@ -36,8 +36,7 @@ fn the_api_answers_as_the_commands_do() {
 
     let schemas = &server.get("/openapi.json").json(200)["components"]["schemas"];
     for (path, schema) in [("/api/check", "Finding"), ("/api/claims", "Report")] {
-        let answer = server.post(path, &sent(&rows[1])).json(200);
-        for key in answer.as_object().unwrap().keys() {
+        for key in answers(path).iter().flat_map(|answer| answer.as_object().unwrap().keys()) {
             assert!(schemas[schema]["properties"].get(key).is_some(), "{schema} lacks {key}");
         }
     }

@@ -76,7 +76,7 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
     browser.open(&format!("{}#queues", server.link));
     browser.fill("#answer", &format!("sixteen-letters-or-more{ENTER}"));
     browser.sees("#rows tbody tr:has(.marked)", "<b>4</b>");
-    browser.click("#export", "1 correction");
+    browser.click("#export", "");
     eventually("the download", || desk.path("corrections.csv").exists().then_some(()));
     let exported = &desk.rows("corrections.csv")[0];
     assert_eq!(
@@ -93,9 +93,10 @@ fn keys_go_through_every_unmarked_row_across_pages_in_chromium() {
     server.upload("name=a.csv", format!("text\n{}", lines.join("\n"))).json(201);
     server.finish_queues();
     browser.open(&format!("{}#queues", server.link));
+    browser.sees("#page-state", "of 60");
     browser.fill("#reviewer", "Ada");
-    browser.fill("[name=order]", "As");
     browser.fill("[name=marked]", "Un");
+    browser.fill("[name=order]", "As");
     browser.click("#queue-name", "a.csv");
     browser.sees("#rows thead:not(:has([aria-sort]))", "");
     browser.press("j");
@@ -105,4 +106,8 @@ fn keys_go_through_every_unmarked_row_across_pages_in_chromium() {
     let marked: Vec<_> =
         server.rows("marked=true").iter().map(|row| row["position"].clone()).collect();
     assert_eq!(marked, [1, 11, 21, 31, 41, 51, 52]);
+
+    server.mark(&json!({ "row": 2 }), Some("real"), "Ben").json(200);
+    browser.click("#stale", "has changed");
+    browser.sees("#page-state", "1–50 of 52");
 }

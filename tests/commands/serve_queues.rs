@@ -44,6 +44,11 @@ fn corrections_survive_a_kill_and_train_the_next_desk() {
     let style = |row: &Value| row["finding"]["scores"]["style"].as_f64().unwrap();
     assert!(!by_style.is_empty() && by_style.iter().map(style).is_sorted());
     assert_eq!(by_style.len(), before.iter().filter(|row| style(row) >= 0.5).count());
+    let fakes = server.rows("verdict=FAKE");
+    assert!(
+        !fakes.is_empty()
+            && before.iter().filter(|row| row["finding"]["verdict"] == "fake").eq(&fakes)
+    );
 
     let tiny = desk.tiny_model();
     for name in ["corrections.csv", "corrections.jsonl"] {
@@ -82,7 +87,10 @@ fn ten_thousand_rows_are_sorted_filtered_and_downloaded() {
     let desk = Desk::new();
     let server = desk.serve(&desk.on_cues());
     let mut file = String::from("ID;Headline;Body\n=1+1;-5% off_;\n");
-    for row in 2..=10_000 {
+    let rant =
+        "WAKE UP!!! You must SHARE this now, before they delete it and we lose it all! ".repeat(4);
+    writeln!(file, "long;Alarm;{rant}").unwrap();
+    for row in 3..=10_000 {
         writeln!(file, "r{row};Item {row};You must see this{}", "!".repeat(row % 7)).unwrap();
     }
     let added = server.upload("name=..%2Fbig.csv", file).json(201);
@@ -103,7 +111,14 @@ fn ten_thousand_rows_are_sorted_filtered_and_downloaded() {
     };
     assert!(risk("lowest") < risk("highest"));
     assert_eq!(ids(&server.rows("order=lowest&offset=9999")), ["=1+1"], "no score is no low score");
-    assert!(server.rows("needs_review=false").is_empty(), "all are too short");
+    let total =
+        |query| server.get(&format!("/api/queues/1/rows?{query}")).json(200)["total"].take();
+    assert_eq!(
+        ["needs_review=false", "needs_review=true"].map(total),
+        [1, 9_999],
+        "all others are too short"
+    );
+    assert_eq!(ids(&server.rows("order=review_first&offset=9999")), ["long"]);
     for (query, words) in
         [("agent=tone", "must be one of"), ("order=up", "highest"), ("limit=501", "at most")]
     {
@@ -148,6 +163,19 @@ fn a_mark_can_be_changed_or_cleared_and_outlives_its_queue() {
 
     let paste = |text| server.post("/api/rows", &json!({ "text": text })).json(200)["id"].clone();
     assert_eq!(["One.", "Two.", "One."].map(paste), ["pasted:1", "pasted:2", "pasted:1"]);
+}
+
+#[test]
+fn an_article_that_is_marked_in_two_queues_is_exported_once() {
+    let desk = Desk::new();
+    let server = desk.serve(&desk.on_cues());
+    (0..2).for_each(|_| upload_samples(&desk, &server, 2));
+    for (row, label) in [(3, "real"), (2, "real"), (1, "fake")] {
+        server.mark(&json!({ "row": row }), Some(label), "Ada").json(200);
+    }
+    desk.write("out.csv", server.get("/api/corrections.csv").text);
+    let labels: Vec<_> = desk.rows("out.csv").iter().map(|row| row["label"].clone()).collect();
+    assert_eq!(labels, ["fake", "real"]);
 }
 
 #[test]

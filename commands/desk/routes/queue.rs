@@ -20,7 +20,7 @@ const MOST_PAGE_ROWS: u16 = 500;
 
 pub(super) async fn list(State(desk): AtDesk) -> Result<Json<Value>, Problem> {
     let queues = desk.on_disk(|desk| Ok(desk.store.queues()?)).await?;
-    Ok(Json(json!({ "queues": queues, "stalled": desk.clerk.fault() })))
+    Ok(Json(json!({ "queues": queues, "judge": desk.about.judge, "stalled": desk.clerk.fault() })))
 }
 
 fn find(desk: &Desk, queue: i64) -> Result<(), Problem> {

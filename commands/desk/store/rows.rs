@@ -146,7 +146,8 @@ impl Store {
         Ok(())
     }
 
-    /// Every marked row of every queue, with its scores unless it waits.
+    /// Every marked article, with its scores unless it waits. Of one that is marked in several
+    /// rows, as when two files overlap, the last mark holds.
     pub(in crate::desk) fn each_marked(
         &self,
         column: Option<&str>,
@@ -154,7 +155,9 @@ impl Store {
     ) -> Result<()> {
         let sql = format!(
             "SELECT {ROW_COLUMNS}, kept, title, text, name, scores FROM {DESK_ROWS} {WITH_ARTICLE}
-            WHERE m.id IS NOT NULL ORDER BY r.id"
+            WHERE m.id IN (SELECT max(m.id) FROM {DESK_ROWS} {WITH_ARTICLE}
+                WHERE m.id IS NOT NULL GROUP BY title, text)
+            ORDER BY r.id"
         );
         self.each_row(&sql, &[], |cells| {
             let mut article = read_article(cells, column)?;
