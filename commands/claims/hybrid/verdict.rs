@@ -8,7 +8,7 @@ use crate::claims::outline::Outline;
 use crate::claims::report::{Analysis, Average, Claim, Support, Verdict, hundredths};
 
 /// How much likelier the rules make sound by their silence, mixed by a mild fault, and misleading
-/// by a fatal one. They miss most faults in articles that they were not written for, so their silence says nothing.
+/// by a fatal one. They miss most faults in new articles, so their silence says nothing.
 const RULE_ODDS: [f64; 3] = [1.0, 1.5, 5.0];
 /// A bold headline is what the agent doubts most, and an experiment earns one.
 const EXPERIMENT_ODDS: f64 = 2.0;
