@@ -20,11 +20,13 @@ use crate::shipped;
 pub(crate) struct Checker {
     pub scorer: Scorer,
     judge: Judge,
+    cues_fingerprint: String,
 }
 
 impl Checker {
     /// Takes the plan's ensemble, or else the one that ships for its scores.
     pub(crate) fn new(plan: Plan) -> Result<Self> {
+        let cues_fingerprint = plan.cues_fingerprint.clone();
         let mut scorer = Scorer::new(plan, shipped::CHECK_MODEL)?;
         let ensemble = match scorer.ensemble.take() {
             Some(ensemble) => Some(ensemble),
@@ -42,7 +44,7 @@ impl Checker {
             }
         }
         let (panel, languages) = (scorer.panel.clone(), scorer.languages.clone());
-        Ok(Self { scorer, judge: Judge { ensemble, panel, agents, languages } })
+        Ok(Self { scorer, judge: Judge { ensemble, panel, agents, languages }, cues_fingerprint })
     }
 
     /// A panel on a model that it ships for, by default its own. Of `flags`, only the threads count.
@@ -57,16 +59,24 @@ impl Checker {
         self.judge.ensemble.is_some()
     }
 
-    /// Names its model, panel, readout, probes and ensemble.
+    /// Names all that decides a finding: model, panel, readout, probes, ensemble and word lists.
     pub(crate) fn fingerprint(&self) -> String {
         let Identity { model, panel, probes, readout, .. } = &self.scorer.identity;
         let [model, panel, probes] = [model, panel, probes].map(|it| split_identity(it).1);
         let ensemble = self.judge.ensemble.as_ref().map(Ensemble::to_json).unwrap_or_default();
         fingerprint([model, panel, probes, readout, &ensemble].join("\n").as_bytes())
+            + &self.cues_fingerprint
     }
 
-    pub(crate) fn finding(&self, scored: &Scored) -> Finding {
-        self.judge.finding(scored)
+    /// Each article's scores, and the finding that is made of them.
+    pub(crate) fn assess(
+        &mut self,
+        articles: Vec<Article>,
+        with_evidence: bool,
+        progress: &Progress,
+    ) -> Result<Vec<(Finding, Scored)>> {
+        let scored = self.scorer.score(articles, with_evidence, progress)?;
+        Ok(scored.into_iter().map(|scored| (self.judge.finding(&scored), scored)).collect())
     }
 
     /// One finding per article, without evidence.
@@ -75,8 +85,11 @@ impl Checker {
         articles: Vec<Article>,
         progress: &Progress,
     ) -> Result<Vec<Finding>> {
-        let scored = self.scorer.score(articles, false, progress)?;
-        Ok(scored.iter().map(|scored| self.judge.finding(scored)).collect())
+        Ok(self
+            .assess(articles, false, progress)?
+            .into_iter()
+            .map(|(finding, _)| finding)
+            .collect())
     }
 
     /// Hands every article of `input` to `take` with its finding, in order.

@@ -18,8 +18,6 @@ const MOST_ROWS_A_STEP: usize = 8;
 
 pub(crate) struct Bench {
     checker: Checker,
-    /// Of all that decides a finding.
-    fingerprint: String,
     /// The input's column that the ensemble needs.
     column: Option<String>,
     rows_a_step: usize,
@@ -66,9 +64,7 @@ impl Bench {
         let (column, threads) = (needed_column(&plan), plan.threads());
         let own_ensemble = plan.ensemble_folder().and_then(|folder| folder.file_name());
         let own_ensemble = own_ensemble.map(|name| name.display().to_string());
-        let cues_fingerprint = plan.cues_fingerprint.clone();
         let mut checker = Checker::new(plan)?;
-        let fingerprint = checker.fingerprint() + &cues_fingerprint;
         // This loads the model, so that a damaged one is met now, and the first check is quick.
         if let Some(jury) = &mut checker.scorer.jury {
             let _ = jury.prompts(&Article::new("", "Ready."))?;
@@ -76,15 +72,7 @@ impl Bench {
         let is_remote = checker.scorer.identity.model.starts_with(REMOTE);
         let rows_a_step = if is_remote { MOST_ROWS_A_STEP } else { threads.min(MOST_ROWS_A_STEP) };
         let examiner = Err("the desk was started with --check-only".into());
-        Ok(Self {
-            checker,
-            fingerprint,
-            column,
-            rows_a_step,
-            own_ensemble,
-            examiner,
-            others: Vec::new(),
-        })
+        Ok(Self { checker, column, rows_a_step, own_ensemble, examiner, others: Vec::new() })
     }
 
     /// One whose model cannot be had is left out, since the desk is of use without it.
@@ -109,7 +97,7 @@ impl Bench {
     }
 
     pub(crate) fn fingerprint(&self) -> String {
-        self.fingerprint.clone()
+        self.checker.fingerprint()
     }
 
     pub(super) fn about(&self) -> Result<About> {
@@ -161,12 +149,15 @@ impl Bench {
         &mut self,
         articles: Vec<Article>,
     ) -> Result<Vec<(Finding, RowScores)>> {
-        let scored = self.checker.scorer.score(articles, false, &Progress::new(0))?;
-        Ok(scored.iter().map(|it| (self.checker.finding(it), RowScores::of(it))).collect())
+        let assessed = self.checker.assess(articles, false, &Progress::new(0))?;
+        Ok(assessed
+            .into_iter()
+            .map(|(finding, scored)| (finding, RowScores::of(&scored)))
+            .collect())
     }
 }
 
 fn check_one(checker: &mut Checker, article: Article, with_evidence: bool) -> Result<Finding> {
-    let scored = checker.scorer.score(vec![article], with_evidence, &Progress::new(0))?;
-    Ok(checker.finding(scored.first().context("no score came back")?))
+    let mut assessed = checker.assess(vec![article], with_evidence, &Progress::new(0))?;
+    Ok(assessed.pop().context("no score came back")?.0)
 }
