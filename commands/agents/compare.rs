@@ -9,7 +9,7 @@ use newsjury_agents::models::Model;
 
 use crate::Outcome;
 use crate::input::{Input, InputArgs};
-use crate::output::{scorer_files, write_output};
+use crate::output::write_output;
 use crate::scorer::{EndpointArgs, ModelArgs, Scorer, ScorerArgs};
 
 /// Try a panel's prompt variants on labelled development rows, and pick the best
@@ -58,8 +58,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         let is_present = articles.iter().any(|article| article.label == Some(label));
         ensure!(is_present, "no row is labelled {name}, and comparing takes rows of every label");
     }
-    let (input, inputs) =
-        (Input::Held(articles), [args.input.paths(), scorer_files(&scorer, &plan)].concat());
+    let (input, inputs) = (Input::Held(articles), [args.input.paths(), plan.paths()].concat());
     let compare = |file: &mut dyn Write| {
         let mut trials = Vec::new();
         for variant in plan.panel().variants()? {

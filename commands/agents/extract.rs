@@ -12,7 +12,7 @@ use super::filter;
 use super::tally::Tally;
 use crate::Outcome;
 use crate::input::{Input, InputArgs};
-use crate::output::{scorer_files, write_output};
+use crate::output::write_output;
 use crate::scorer::{Scorer, ScorerArgs};
 use crate::scores_file::{Form, RowScores, ScoresFile};
 use crate::shard::Shard;
@@ -60,7 +60,7 @@ pub(super) fn run(mut args: Args) -> Result<Outcome> {
         Some(stream) => Rows::Arriving(Box::new(stream)),
         None => Rows::Checked(args.input.open_shard(plan.labels(), &args.keep, args.shard)?),
     };
-    let inputs = [args.input.paths(), scorer_files(&args.scorer, &plan)].concat();
+    let inputs = [args.input.paths(), plan.paths()].concat();
     let is_stream = matches!(rows, Rows::Arriving(_));
     let fill = |sink: &mut dyn Write| {
         let mut scorer = Scorer::new(plan, Model::default_name())?;

@@ -12,7 +12,7 @@ use newsjury_agents::models::Model;
 use newsjury_agents::{Contrast, FitOptions, Panel, Probes};
 
 use crate::input::InputArgs;
-use crate::output::{word_list_files, write_output};
+use crate::output::write_output;
 use crate::progress::Progress;
 use crate::scorer::ModelArgs;
 use crate::scorer::sources::{self, DEFAULT_PANEL};
@@ -104,7 +104,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         codes => codes.iter().map(|code| code.trim().to_lowercase()).collect(),
     };
     let mut inputs = args.input.paths();
-    inputs.extend(word_list_files(&panel.value, &panel.source));
+    inputs.extend(sources::word_list_files(&panel.value, &panel.source));
     inputs.extend(args.contrast.iter().cloned().chain([panel.source.into()]));
     inputs.extend(args.model.model.iter().map(PathBuf::from));
     let fitted = write_output(&args.output, &inputs, |file| {

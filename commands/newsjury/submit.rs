@@ -8,7 +8,7 @@ use newsjury_agents::articles::Article;
 use crate::Outcome;
 use crate::checker::{Checker, needed_column};
 use crate::input::{Input, InputArgs};
-use crate::output::{scorer_files, text_cell, write_output};
+use crate::output::{text_cell, write_output};
 use crate::scorer::{Plan, ScorerArgs};
 use crate::terminal::printable;
 
@@ -75,7 +75,7 @@ fn plan(panel: &str, ensemble: Option<PathBuf>, inputs: &mut Vec<PathBuf>) -> Re
     args.ensemble = ensemble;
     let plan = args.plan().with_context(|| format!("cannot use --{panel}"))?;
     ensure!(needed_column(&plan).is_none(), "--{panel} takes no ensemble trained with --per");
-    inputs.extend(scorer_files(&args, &plan));
+    inputs.extend(plan.paths());
     Ok(plan)
 }
 

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 pub(crate) use self::part::Part;
-pub(crate) use self::spare::{is_input, scorer_files, spare_from_stdout, word_list_files};
+pub(crate) use self::spare::{is_input, spare_from_stdout};
 
 /// Runs `fill` on a temporary file that takes `path`'s place only if `fill` succeeds.
 /// `-` is stdout.

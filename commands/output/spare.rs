@@ -1,15 +1,10 @@
 //! What no output may replace: the files that its run reads, under any of their names.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
-use newsjury_agents::Panel;
 use same_file::Handle;
-
-use crate::ensemble::folder;
-use crate::scorer::sources::split_identity;
-use crate::scorer::{Plan, ScorerArgs};
 
 const MODEL_SETTINGS: [&str; 4] =
     ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja"];
@@ -51,18 +46,4 @@ pub(super) fn is_part_of_a_model(file: &Path) -> bool {
     let is_setting = MODEL_SETTINGS.iter().any(|name| file.ends_with(name));
     file.is_file()
         && (has(file, "gguf") || has(file, "safetensors") || (is_setting && is_beside_weights()))
-}
-
-/// The files of the panel, its word lists, the probes and the ensemble.
-pub(crate) fn scorer_files(args: &ScorerArgs, plan: &Plan) -> Vec<PathBuf> {
-    let trained = plan.ensemble.as_ref().map(|it| split_identity(&it.identity().panel).0);
-    let source = trained.or(args.model.panel.as_deref()).unwrap_or_default();
-    let ensemble = args.ensemble.as_deref().map(folder::files).unwrap_or_default();
-    [plan.paths(), word_list_files(plan.panel(), source), ensemble].concat()
-}
-
-/// A panel's own word lists, which lie beside its `source`.
-pub(crate) fn word_list_files(panel: &Panel, source: &str) -> Vec<PathBuf> {
-    let lists = panel.cue_lists().iter().filter(|name| crate::word_lists::built_in(name).is_none());
-    lists.map(|name| Path::new(source).with_file_name(name)).collect()
 }

@@ -12,12 +12,14 @@ use newsjury_ensemble::{Ensemble, Identity};
 use super::args::{ReadoutName, ScorerArgs};
 use super::endpoint::REMOTE;
 use super::sources::{self, DEFAULT_PANEL, Sourced, split_identity};
+use crate::ensemble::folder;
 
 pub(crate) struct Plan {
     pub(super) args: ScorerArgs,
     pub(super) panel: Sourced<Panel>,
     pub(super) cues: Cues,
     pub cues_fingerprint: String,
+    word_list_files: Vec<PathBuf>,
     pub ensemble: Option<Ensemble>,
 }
 
@@ -51,7 +53,9 @@ impl Plan {
     /// The names that may be files, which no output may replace.
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
         let names = [&self.args.model.panel, &self.args.model.model, &self.args.probes];
-        names.into_iter().flatten().map(PathBuf::from).collect()
+        let ensemble = self.ensemble_folder().map(folder::files).unwrap_or_default();
+        let named = names.into_iter().flatten().map(PathBuf::from);
+        named.chain(self.word_list_files.clone()).chain(ensemble).collect()
     }
 }
 
@@ -81,9 +85,10 @@ impl ScorerArgs {
         // A panel's copy in an ensemble's folder still finds its word lists beside the original.
         let original =
             ensemble.as_ref().map(|ensemble| split_identity(&ensemble.identity().panel).0);
-        let (cues, cues_fingerprint) =
-            sources::cues(&panel.value, original.unwrap_or(&panel.source))?;
-        Ok(Plan { args, panel, cues, cues_fingerprint, ensemble })
+        let source = original.unwrap_or(&panel.source);
+        let (cues, cues_fingerprint) = sources::cues(&panel.value, source)?;
+        let word_list_files = sources::word_list_files(&panel.value, source);
+        Ok(Plan { args, panel, cues, cues_fingerprint, word_list_files, ensemble })
     }
 
     /// Takes what the flags leave open from an ensemble, and its copies of files from its folder.

@@ -1,7 +1,7 @@
 //! Finds panels, word lists and probes by name or path, and keeps where each came from.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use newsjury_agents::cues::Cues;
@@ -66,12 +66,22 @@ pub(super) fn shipped_probes(model: &Model, panel: &Panel) -> Result<Option<Sour
     Ok(None)
 }
 
+fn word_list_path(panel_source: &str, name: &str) -> PathBuf {
+    Path::new(panel_source).with_file_name("").join(name)
+}
+
+/// The panel's word lists that are not built in.
+pub(crate) fn word_list_files(panel: &Panel, panel_source: &str) -> Vec<PathBuf> {
+    let own = panel.cue_lists().iter().filter(|name| word_lists::built_in(name).is_none());
+    own.map(|name| word_list_path(panel_source, name)).collect()
+}
+
 /// With the fingerprint of their word lists, whose paths count from the folder of `panel_source`.
 pub(crate) fn cues(panel: &Panel, panel_source: &str) -> Result<(Cues, String)> {
     let read = |name: &String| match word_lists::built_in(name) {
         Some(text) => Ok(text.to_owned()),
         None => {
-            let path = Path::new(panel_source).with_file_name("").join(name);
+            let path = word_list_path(panel_source, name);
             fs::read_to_string(&path)
                 .with_context(|| format!("cannot read the word list {}", path.display()))
         }

@@ -18,7 +18,7 @@ use self::veracity::Judged;
 use crate::checker::{Checker, needed_column};
 use crate::ensemble::options::Features;
 use crate::input::{Input, InputArgs};
-use crate::output::{scorer_files, write_output};
+use crate::output::write_output;
 use crate::progress::Progress;
 use crate::scorer::sources::split_identity;
 use crate::scorer::{Plan, Scorer, ScorerArgs};
@@ -77,7 +77,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     ensure!(is_news, "triage takes a panel with the labels real and fake");
     let keep = needed_column(&plan);
     let input = args.input.open(&[], keep.as_slice())?;
-    let inputs = [args.input.paths(), scorer_files(&args.scorer, &plan)].concat();
+    let inputs = [args.input.paths(), plan.paths()].concat();
     let rows = write_output(&args.output, &inputs, |file| {
         let (model, features) = match is_english(&plan, &input)? {
             true => (shipped::CHECK_MODEL, None),
