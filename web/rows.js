@@ -30,20 +30,20 @@ function shownAgents() {
   return names.filter((name, index) => index < AGENT_COLUMNS || name === filters().agent.value);
 }
 
-function heading(name, agent, kind) {
+function heading(name, agent) {
   const { agent: measure, order } = filters();
   const direction = measure.value === agent ? { highest: "descending", lowest: "ascending" }[order.value] : null;
   const sort = () => {
     [measure.value, order.value] = [agent, direction === "descending" ? "lowest" : "highest"];
     return turnTo(0);
   };
-  return make(`th.${kind}`, { ariaSort: direction ?? null }, make("button", { onclick: sort }, name));
+  return make("th.score", { ariaSort: direction ?? null }, make("button", { onclick: sort }, name));
 }
 
 function cells({ id, opening, finding, mark }) {
   const score = (kind, value) => make(`td.${kind}`, {}, value != null && [make("span.number", {}, percent(value)), gauge(value)]);
   const doubt = finding?.error ? `Not scored: ${finding.error}.` : finding?.needs_review && `Needs review. ${reasonsInWords(finding)}`;
-  const agentKind = (agent) => `score.${agentColour(agent)}.${agent === filters().agent.value ? "measured" : "spare"}`;
+  const agentKind = (agent) => `score.${agentColour(agent)}${agent === filters().agent.value ? "" : ".spare"}`;
   return [
     make("td.article", {}, make("span.opening", { dir: "auto" }, opening || "(empty)"),
       make("span.quiet", {}, make("bdi", {}, id)), doubt && make("span.doubt", {}, doubt)),
@@ -63,8 +63,8 @@ async function loadRows() {
   page = loaded;
   if (page.rows.length === 0 && offset > 0) return turnTo(0);
   fill(table().tHead, make("tr", {},
-    make("th.article", {}, "Article"), make("th.label", {}, "Verdict"), heading(riskName(), "", "score"),
-    shownAgents().map((agent) => heading(spoken(agent), agent, "score")), make("th.label", {}, "Mark")));
+    make("th.article", {}, "Article"), make("th.label", {}, "Verdict"), heading(riskName(), ""),
+    shownAgents().map((agent) => heading(spoken(agent), agent)), make("th.label", {}, "Mark")));
   const line = (row, index) => make("tr", { tabIndex: index === 0 ? 0 : -1, onclick: () => openRow(row.row) }, cells(row));
   fill(table().tBodies[0], page.rows.map(line));
   focusRow(focused);
