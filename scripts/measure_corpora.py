@@ -13,7 +13,7 @@ TAGS = ["WASHINGTON (Reuters) - ", "PORT ELLIN, Ore. (Northgate Wire) — "]
 
 
 def label_free_auc(scores: Path, features: str) -> float:
-    flags = ["--label-free", "--features", features, "--json"]
+    flags = ["--label-free", "--prior=0.5", "--features", features, "--json"]
     return float(json.loads(run("ensemble", "evaluate", scores, *flags).stdout)["test"]["auc"])
 
 

@@ -65,7 +65,7 @@ def check(work: Path, binaries: Path, flags: list[str]) -> None:
     os.environ.update(LOCAL_MODE)
     write_corpora(work)
     agents = binaries / "agents"
-    predict = [binaries / "ensemble", "predict", "--label-free", "-o", "-"]
+    predict = [binaries / "ensemble", "predict", "--label-free", "--prior=0.5", "-o", "-"]
     run(work, agents, "extract", "corpus.csv", "-o", "one.jsonl", *flags)
     rows, verdicts = read_rows([work / "one.jsonl"]), run(work, *predict, "one.jsonl")
     for form, count in [("csv", 2), ("parquet", 3)]:

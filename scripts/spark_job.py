@@ -1,7 +1,7 @@
 """Scores a Parquet or CSV corpus on Spark, with one `agents extract` for each partition.
 
     spark-submit scripts/spark_job.py corpus.parquet scores --partitions 64 -- --keep outlet
-    ensemble predict scores/part-* --label-free -o verdicts.csv
+    ensemble predict scores/part-* --label-free --prior 0.3 -o verdicts.csv
 
 What follows `--` goes to `agents extract`. The parts are JSON Lines, and a set of shards.
 Exit 1 means that some rows could not be scored; their `error` says why.

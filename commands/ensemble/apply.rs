@@ -16,6 +16,7 @@ use crate::output::write_output;
 #[derive(Args)]
 #[command(after_help = "Examples:
   ensemble predict scores.csv --ensemble run -o verdicts.csv
+  ensemble predict scores.csv --ensemble run --prior 0.05 -o verdicts.csv
   ensemble predict scores.csv --ensemble run --run-id team-run1 -o run.tsv
   ensemble predict scores.csv --label-free --prior 0.3 -o verdicts.csv")]
 pub(super) struct Predict {
@@ -33,7 +34,7 @@ pub(super) struct Predict {
 #[derive(Args)]
 #[command(after_help = "Examples:
   ensemble evaluate other-scores.csv --ensemble run
-  ensemble evaluate scores.csv --label-free --features cues --json")]
+  ensemble evaluate scores.csv --label-free --prior 0.3 --features cues --json")]
 pub(super) struct Evaluate {
     /// Print JSON, with the names of metrics.json
     #[arg(long)]
@@ -47,11 +48,7 @@ struct Judge {
     #[command(flatten)]
     input: Input,
     /// A folder that `ensemble train` wrote
-    #[arg(
-        long,
-        value_name = "DIR",
-        conflicts_with_all = ["label_free", "features", "prior", "per"]
-    )]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["features", "per"])]
     ensemble: Option<PathBuf>,
     #[command(flatten)]
     label_free: LabelFree,
@@ -63,7 +60,15 @@ impl Judge {
             ensure!(self.label_free.label_free, "give either --ensemble DIR or --label-free");
             return self.label_free.fit(&self.input);
         };
-        let ensemble = Ensemble::load(folder)?;
+        let mut ensemble = Ensemble::load(folder)?;
+        ensure!(
+            ensemble.is_label_free() || !self.label_free.label_free,
+            "{} holds a learned ensemble; leave out --label-free",
+            folder.display()
+        );
+        if let Some(prior) = self.label_free.prior {
+            ensemble = ensemble.with_prior(prior)?;
+        }
         let scores = self.input.read(ensemble.read_settings())?;
         Ok((ensemble, scores))
     }

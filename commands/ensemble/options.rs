@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, Scores};
 
@@ -45,12 +45,13 @@ impl From<Features> for FeatureSet {
 #[command(next_help_heading = "Without labels")]
 pub(super) struct LabelFree {
     /// Use no labels: sum the features' robust z-scores, or among more than two labels choose the
-    /// one whose agent stands out most
+    /// one whose agent scores highest
     #[arg(long)]
     pub(super) label_free: bool,
-    /// The share of the rows that you expect to have the positive label, such as fake [default: 0.5]
-    #[arg(long, value_name = "P", requires = "label_free")]
-    prior: Option<f64>,
+    /// The share of the rows that you expect to have the positive label, such as fake. With
+    /// --label-free that share is flagged; with --ensemble only the probabilities move
+    #[arg(long, value_name = "P")]
+    pub(super) prior: Option<f64>,
     /// Keep separate statistics for each value of this column, such as language
     #[arg(long, value_name = "COLUMN", requires = "label_free")]
     per: Option<String>,
@@ -80,26 +81,18 @@ impl LabelFree {
         let scores = input.read_with(&[&self.per])?;
         let mut settings = LabelFreeSettings::default();
         settings.features = input.features();
-        settings.prior = self.prior.unwrap_or(settings.prior);
+        settings.prior = self.prior;
         settings.per.clone_from(&self.per);
         let ensemble = Ensemble::fit_label_free(&scores, &settings)?;
-        if let count @ 3.. = ensemble.labels().len() {
-            ensure!(
-                self.prior.is_none(),
-                "--prior is for two labels, and these scores have {count}"
-            );
-            tracing::info!(
-                "Choosing the label whose agent stands out most. That assumes a mix of all {count} \
-                 labels in these rows, and the probabilities are not calibrated."
-            );
-            return Ok((ensemble, scores));
-        }
-        tracing::info!("Summing {} (--features changes that).", ensemble.features().join(", "));
-        if self.prior.is_none() {
-            tracing::info!(
-                "Assuming that half of the rows are {}; give the share that you expect with --prior.",
-                ensemble.labels()[1]
-            );
+        match (ensemble.labels().len(), self.prior) {
+            (2, _) => tracing::info!(
+                "Summing {} (--features changes that).",
+                ensemble.features().join(", ")
+            ),
+            (_, prior) => tracing::info!(
+                "Choosing the label whose agent {}. The probabilities are not calibrated.",
+                if prior.is_some() { "stands out most among these rows" } else { "scores highest" }
+            ),
         }
         Ok((ensemble, scores))
     }

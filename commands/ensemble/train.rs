@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use newsjury_ensemble::{ThresholdRule, TrainSettings, train};
 
@@ -77,6 +77,11 @@ impl Train {
             folder.save(&ensemble, Vec::new())?;
             return Ok(Outcome::Complete);
         }
+        ensure!(
+            self.label_free.prior.is_none(),
+            "training takes --prior only with --label-free; give a learned ensemble its prior in \
+             `ensemble predict`"
+        );
         let mut settings = self.learning.into_settings();
         settings.features = self.input.features();
         let scores = self.input.read_with(&[&settings.group, &settings.balance])?;

@@ -6,7 +6,7 @@ use crate::ensemble::{Ensemble, pretty_json};
 use crate::error::{Result, require};
 use crate::features::{direction, namesake};
 use crate::matrix::Matrix;
-use crate::metrics::{Assessment, Judged, Ranked};
+use crate::metrics::{Assessment, Judged, Ranked, chance_error};
 use crate::scores::Scores;
 use crate::stats::{argmax, having};
 
@@ -142,8 +142,7 @@ fn directed(
     (label, scores, having(label, &truth))
 }
 
-/// Warns of each feature whose AUC is not clearly above chance. For n positives and m negatives a
-/// useless feature's AUC has the standard error sqrt((n + m + 1) / (12 n m)) around one half.
+/// Warns of each feature whose AUC is not clearly above chance.
 pub(crate) fn warn_of_chance(
     names: &[String],
     labels: &[String],
@@ -153,8 +152,7 @@ pub(crate) fn warn_of_chance(
     for (feature, name) in names.iter().enumerate() {
         let (_, scores, truth) = directed(name, labels, values.column(feature), truth);
         let Some(auc) = Ranked::new(&scores, &truth).auc() else { continue };
-        let (rows, positives) = (truth.len() as f64, truth.iter().filter(|&&t| t).count() as f64);
-        let margin = 1.96 * ((rows + 1.0) / (12.0 * positives * (rows - positives))).sqrt();
+        let (rows, margin) = (truth.len(), 1.96 * chance_error(&truth));
         let finding = if scores.iter().all(|&score| score == scores[0]) {
             "is constant, and so no better than chance"
         } else if auc < 0.5 - margin {

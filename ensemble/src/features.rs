@@ -31,6 +31,24 @@ pub(crate) const CUES: [&str; 7] = [
     "cue_length",
 ];
 
+/// Far above any cue, and low enough that sums of squares cannot overflow.
+pub(crate) const LARGEST_CUE: f64 = 1e15;
+
+/// Why a column cannot hold this value, if it cannot.
+pub(crate) fn fault_of_value(column: &str, value: f64) -> Option<String> {
+    let cause = match is_cue(column) {
+        _ if !value.is_finite() => "which is no score; leave it blank if it has none",
+        true if value > LARGEST_CUE => "which is beyond the limit of 1e15",
+        true if value < 0.0 => "but no cue is below 0",
+        false if !(0.0..=1.0).contains(&value) => {
+            "but an agent's score lies between 0 and 1; divide percentages by 100, see that no \
+             spreadsheet misread the decimal point, and move any other column before `label`"
+        }
+        _ => return None,
+    };
+    Some(format!("`{column}` is \"{value:?}\", {cause}"))
+}
+
 pub(crate) fn is_cue(column: &str) -> bool {
     column.starts_with("cue_")
 }

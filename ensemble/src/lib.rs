@@ -44,5 +44,6 @@ pub use features::FeatureSet;
 pub use identity::Identity;
 pub use label_free::LabelFreeSettings;
 pub use learned::ThresholdRule;
+pub use metrics::contradicts;
 pub use scores::{ReadSettings, Scores};
 pub use training::{TrainSettings, Training, train};

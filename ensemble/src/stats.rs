@@ -3,10 +3,22 @@
 /// Probabilities are whole millionths, so that what a file shows is what was compared with the
 /// threshold.
 const PROBABILITY_STEPS: f64 = 1e6;
+pub(crate) const HALF_STEP: f64 = 0.5 / PROBABILITY_STEPS;
 
 /// 1 / (1 + e^-x).
 pub(crate) fn logistic(log_odds: f64) -> f64 {
     1.0 / (1.0 + (-log_odds).exp())
+}
+
+/// ln(p / (1 - p)).
+pub(crate) fn logit(probability: f64) -> f64 {
+    (probability / (1.0 - probability)).ln()
+}
+
+/// The nearest number that lies halfway between two reported probabilities.
+pub(crate) fn between_steps(probability: f64) -> f64 {
+    let step = (probability * PROBABILITY_STEPS).floor().clamp(1.0, PROBABILITY_STEPS - 2.0);
+    (step + 0.5) / PROBABILITY_STEPS
 }
 
 /// The logistic as a verdict reports it: rounded, and never exactly 0 or 1.
@@ -19,7 +31,7 @@ pub(crate) fn probabilities(logits: &[f64]) -> Vec<f64> {
     softmax(logits).map(reported).collect()
 }
 
-fn reported(probability: f64) -> f64 {
+pub(crate) fn reported(probability: f64) -> f64 {
     (probability * PROBABILITY_STEPS).round().clamp(1.0, PROBABILITY_STEPS - 1.0)
         / PROBABILITY_STEPS
 }

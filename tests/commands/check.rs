@@ -110,6 +110,7 @@ fn saved_statistics_of_the_cues_judge_one_article_without_a_model() {
         "train",
         "scores.csv",
         "--label-free",
+        "--prior=0.5",
         "--per",
         "language",
         "-o",

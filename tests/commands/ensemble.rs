@@ -218,10 +218,12 @@ fn the_folder_brings_the_users_own_panel_and_probes() {
     );
 
     desk.write("panel.toml", "another panel");
-    ensemble(&desk, "train scores.csv --label-free -o .").exits(2).says("would be overwritten");
+    ensemble(&desk, "train scores.csv --label-free --prior 0.5 -o .")
+        .exits(2)
+        .says("would be overwritten");
     desk.write("panel", "name = 'edited'");
     fs::remove_file(desk.path("probes")).unwrap();
-    ensemble(&desk, "train scores.csv --label-free -o new")
+    ensemble(&desk, "train scores.csv --label-free --prior 0.5 -o new")
         .exits(0)
         .says("changed")
         .says("is gone");
@@ -252,8 +254,11 @@ fn format_1_still_loads_and_damage_is_named() {
     ensemble(&desk, PREDICT).exits(2).says("not a folder that holds ensemble.json");
     fs::create_dir(desk.path("run")).unwrap();
     for (contents, remedy) in [
-        (stored.replace("\"format\": 1", "\"format\": 3"), "update newsjury"),
+        (stored.replace("\"format\": 1", "\"format\": 4"), "update newsjury"),
         (stored.replace("[[2.0, -1.0]", "[[2.0]"), "do not fit together"),
+        (stored.replace("[[2.0,", "[[1e300,"), "`weights` holds 1e300"),
+        (stored.replace("[0.25,", "[1e-300,"), "`deviations` holds 1e-300"),
+        (stored.replace("\"slope\": 0.5", "\"slope\": -0.5"), "`slope` holds -0.5"),
         (stored[..200].to_owned(), "run `ensemble train` again"),
     ] {
         desk.write("run/ensemble.json", contents);

@@ -83,6 +83,8 @@ fn broken_files_are_refused_with_the_cause() {
         (clean[..clean.len() - 30].into(), "cut short"),
         (clean.replace("\na5,", "\n\"a5,").into(), "row 6 under the header"),
         (sheet().set(&["style"], 3..4, "412345").csv().into(), "between 0 and 1"),
+        (b"id,label,style\n1,real,12\n2,fake,85\n".into(), "divide percentages by 100"),
+        (b"id,label,style\n1,real,-0.5\n".into(), "between 0 and 1"),
         (sheet().set(&["cue_length"], 3..4, "1e300").csv().into(), "beyond the limit"),
         (sheet().only(&["id", "label", "style", "outlet"]).csv().into(), "move any other column"),
         (sheet().set(&["label"], 3..4, "satire").csv().into(), "\"a3\" has the label \"satire\""),

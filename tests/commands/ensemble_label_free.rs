@@ -17,7 +17,10 @@ fn fakes(verdicts: &[Row]) -> usize {
 #[test]
 fn the_prior_sets_the_share_flagged_and_labels_are_not_read() {
     let desk = Sheet::new(200).fill(&["label"], "anything").desk();
-    ensemble(&desk, "predict scores.csv --label-free -o -").exits(0).says("--prior");
+    for command in ["predict -o -", "evaluate", "train -o run"] {
+        let refused = ensemble(&desk, &format!("{command} scores.csv --label-free")).exits(2);
+        assert!(refused.says("--prior").stdout.is_empty() && !desk.path("run").exists());
+    }
     ensemble(&desk, "predict scores.csv -o -").exits(2).says("--ensemble DIR or --label-free");
     let verdicts = predict(&desk, "--label-free --prior 0.3");
     assert_eq!(fakes(&verdicts), 60);
@@ -36,7 +39,7 @@ fn each_set_of_features_ranks_the_rows() {
         (Sheet::new(200), "--features both", 11),
         (Sheet::new(200).without_model(), "", 7),
     ] {
-        let command = format!("evaluate scores.csv --label-free --json {flags}");
+        let command = format!("evaluate scores.csv --label-free --prior 0.5 --json {flags}");
         let result = json(&ensemble(&sheet.desk(), &command).exits(0).stdout);
         assert!(number(&result["test"]["auc"]) > 0.8, "{flags}");
         let alone = result["features"].as_array().unwrap();
@@ -51,18 +54,20 @@ fn saved_statistics_judge_a_single_later_row() {
     let together = predict(&desk, "--label-free --prior 0.4");
     ensemble(&desk, "train scores.csv --label-free --prior 0.4 -o run").exits(0);
     desk.write("scores.csv", sheet.part(7..8).csv());
-    assert_eq!(predict(&desk, "--ensemble run"), together[7..8]);
-    ensemble(&desk, "predict scores.csv --label-free -o -").exits(2).says("at least 5");
+    for flags in ["--ensemble run", "--label-free --ensemble run"] {
+        assert_eq!(predict(&desk, flags), together[7..8]);
+    }
+    ensemble(&desk, "predict scores.csv --label-free --prior 0.5 -o -").exits(2).says("at least 5");
     desk.write("scores.csv", sheet.clone().fill(&["model"], "big#m2").csv());
     ensemble(&desk, "predict scores.csv --ensemble run -o -").exits(2).says("model \"big#m2\"");
     desk.write("scores.csv", sheet.fill(&AGENTS, "0.5").csv());
-    ensemble(&desk, "predict scores.csv --label-free -o -").exits(2).says("constant");
+    ensemble(&desk, "predict scores.csv --label-free --prior 0.5 -o -").exits(2).says("constant");
 }
 
 #[test]
 fn statistics_of_cues_suit_any_model() {
     let desk = Sheet::new(60).desk();
-    ensemble(&desk, "train scores.csv --label-free --features cues -o run").exits(0);
+    ensemble(&desk, "train scores.csv --label-free --prior 0.5 --features cues -o run").exits(0);
     let saved = Ensemble::load(desk.path("run")).unwrap();
     assert_eq!(saved.identity().model, "");
     // The two libraries do not depend on each other, so each lists the cues.
@@ -81,8 +86,8 @@ fn each_language_can_have_its_own_statistics() {
         |row, old: &str| (row < 40).then(|| (old.parse::<f64>().unwrap() / 4.0).to_string());
     let sheet = Sheet::new(103).edit(&AGENTS, lower).set(&["language"], 0..40, "fil");
     let desk = sheet.set(&["language"], 100..103, "war").desk();
-    assert_eq!(fakes(&predict(&desk, "--label-free")[..40]), 0);
-    ensemble(&desk, "train scores.csv --label-free --per Language -o run").exits(0);
+    assert_eq!(fakes(&predict(&desk, "--label-free --prior 0.5")[..40]), 0);
+    ensemble(&desk, "train scores.csv --label-free --prior 0.5 --per Language -o run").exits(0);
     let verdicts = predict(&desk, "--ensemble run");
     assert_eq!([fakes(&verdicts[..40]), fakes(&verdicts[40..100])], [20, 30]);
     assert!(
@@ -94,10 +99,10 @@ fn each_language_can_have_its_own_statistics() {
 fn a_language_without_word_lists_is_marked_and_not_counted_as_zero() {
     let sheet = Sheet::new(100).without_model();
     let desk = sheet.clone().set(&WORD_LIST_CUES, 0..10, "").desk();
-    let mixed = predict(&desk, "--label-free");
+    let mixed = predict(&desk, "--label-free --prior 0.5");
     assert!(mixed[9]["note"].contains("word lists") && mixed[10]["note"].is_empty());
     let others = sheet.only(&["id", "cue_exclamations", "cue_shouting", "cue_length"]).desk();
-    let expected = predict(&others, "--label-free");
+    let expected = predict(&others, "--label-free --prior 0.5");
     assert!(mixed[..10].iter().map(probability).eq(expected[..10].iter().map(probability)));
 
     ensemble(&desk, "train scores.csv -o run").exits(0).says("blank scores: 10 of 100");

@@ -76,8 +76,9 @@ fn says_why_it_cannot_train() {
         (sheet(), "--label-free --prior 0.5", "for two labels"),
         (sheet(), "--label-free --features both", "leave out --features"),
         (sheet().fill(&["religion"], ""), "--label-free", "none for \"religion\""),
-        (sheet().fill(&TOPICS, "0.1"), "--label-free", "constant"),
-        (Sheet::topics(4), "--label-free", "at least 5"),
+        (sheet(), "--label-free --per language", "--prior 0.250"),
+        (sheet().fill(&TOPICS, "0.1"), "--label-free --prior 0.25", "constant"),
+        (Sheet::topics(4), "--label-free --prior 0.25", "at least 5"),
     ] {
         let desk = sheet.desk();
         ensemble(&desk, &format!("train scores.csv -o run {flags}")).exits(2).says(cause);
@@ -89,7 +90,7 @@ fn says_why_it_cannot_train() {
 fn without_labels_an_agent_that_scores_all_rows_high_gains_nothing() {
     let predict = |sheet: Sheet| {
         let desk = sheet.desk();
-        ensemble(&desk, "train scores.csv --label-free --per language -o run")
+        ensemble(&desk, "train scores.csv --label-free --prior 0.25 --per language -o run")
             .exits(0)
             .says("not calibrated");
         ensemble(&desk, "predict scores.csv --ensemble run -o verdicts.csv").exits(1);
@@ -106,6 +107,21 @@ fn without_labels_an_agent_that_scores_all_rows_high_gains_nothing() {
     let columns =
         ["id", "label", "religion", "true_crime", "business", "science", "language", "labels"];
     assert_eq!(right(&predict(sheet.edit(&["science"], eager).only(&columns))), right(&plain));
+}
+
+#[test]
+fn without_a_prior_a_row_is_judged_alike_among_any_others() {
+    let predict = |sheet: &Sheet| {
+        let desk = sheet.desk();
+        ensemble(&desk, "predict scores.csv --label-free -o verdicts.csv").exits(0);
+        desk.rows("verdicts.csv")
+    };
+    let mut sheet = Sheet::topics(200);
+    let in_a_mix: Vec<_> = predict(&sheet).into_iter().step_by(4).collect();
+    sheet.rows.retain(|row| row["label"] == "science");
+    assert_eq!(predict(&sheet), in_a_mix);
+    assert_eq!(predict(&sheet.part(0..1)), in_a_mix[..1]);
+    assert!(right(&in_a_mix) >= 45);
 }
 
 #[test]

@@ -37,7 +37,8 @@ fn a_run_keeps_ids_as_they_came_and_guesses_nothing() {
     let ids = ["1254745849286004736", "007", "'@tweet", "'quoted", "1.25475E+18"];
     let sheet = no_or_yes(40).edit(&["id"], |row, _| ids.get(row).map(|&id| id.to_owned()));
     let desk = sheet.set(&AGENTS, 39..40, "").desk();
-    let predict = |flags| ensemble(&desk, &format!("predict scores.csv --label-free {flags}"));
+    let predict =
+        |flags| ensemble(&desk, &format!("predict scores.csv --label-free --prior 0.5 {flags}"));
     predict("-o verdicts.csv").exits(1);
     predict("--run-id team-1 -o run.tsv").exits(1).says("\"a39\": no score").says("looks rounded");
     let mut expected = "id\tclass_label\trun_id\n".to_owned();
@@ -55,9 +56,12 @@ fn a_run_keeps_ids_as_they_came_and_guesses_nothing() {
 fn without_labels_another_panel_sums_its_agents_and_not_the_cues_of_news() {
     let sheet = no_or_yes(100).fill(&WORD_LIST_CUES, "");
     let evaluate = |sheet: &Sheet, flags| {
-        ensemble(&sheet.desk(), &format!("evaluate scores.csv --label-free --json {flags}"))
+        ensemble(
+            &sheet.desk(),
+            &format!("evaluate scores.csv --label-free --prior 0.5 --json {flags}"),
+        )
     };
-    let run = evaluate(&sheet, "").exits(0).says("half of the rows are yes");
+    let run = evaluate(&sheet, "").exits(0);
     assert!(number(&json(&run.stdout)["test"]["auc"]) > 0.9 && !run.stderr.contains("cue_"));
     let cues = sheet.without_model();
     evaluate(&cues, "").exits(2).says("--features cues");

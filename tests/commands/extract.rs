@@ -54,8 +54,10 @@ fn the_cues_need_no_model_and_feed_the_ensemble() {
     desk.write_articles("in.csv", &articles(60));
     desk.extract("in.csv", &["--readout", "cues", "--model", "no/such-model"]).exits(0);
     assert!(!desk.rows("scores.csv")[0].contains_key("style"));
-    let figures =
-        desk.run(&["ensemble", "evaluate", "scores.csv", "--label-free", "--json"]).exits(0).stdout;
+    let figures = desk
+        .run(&["ensemble", "evaluate", "scores.csv", "--label-free", "--prior=0.5", "--json"])
+        .exits(0)
+        .stdout;
     let figures: serde_json::Value = serde_json::from_str(&figures).unwrap();
     // The two libraries name the cues separately: all seven must be recognised.
     assert_eq!(figures["features"].as_array().unwrap().len(), 7);

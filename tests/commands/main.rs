@@ -11,6 +11,7 @@ mod ensemble;
 mod ensemble_files;
 mod ensemble_label_free;
 mod ensemble_many;
+mod ensemble_prior;
 mod ensemble_support;
 mod ensemble_two;
 mod extract;

@@ -158,7 +158,8 @@ fn an_ensemble_names_no_host() {
     let (desk, server) = (Desk::new(), MockServer::start(Request::answer));
     desk.write_numbered(10);
     desk.extract_from(&server.url, false, &[]).exits(0);
-    desk.run(&["ensemble", "train", "scores.csv", "--label-free", "-o", "run"]).exits(0);
+    desk.run(&["ensemble", "train", "scores.csv", "--label-free", "--prior=0.5", "-o", "run"])
+        .exits(0);
     assert!(!desk.read("scores.csv").contains("127.0.0.1"));
 
     server.take_requests();

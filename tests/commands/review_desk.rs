@@ -90,7 +90,8 @@ impl Desk {
     pub fn on_cues(&self) -> [&'static str; 3] {
         let samples = project_file("data/samples/articles.csv");
         self.run(&["agents", "extract", &samples, "--readout", "cues", "-o", "cues.csv"]).exits(0);
-        self.run(&["ensemble", "train", "cues.csv", "--label-free", "-o", "cues"]).exits(0);
+        self.run(&["ensemble", "train", "cues.csv", "--label-free", "--prior=0.5", "-o", "cues"])
+            .exits(0);
         ["--ensemble", "cues", "--check-only"]
     }
 }

@@ -10,7 +10,7 @@ fn shard(desk: &Desk, input: &str, shard: &str, output: &str, flags: &[&str]) ->
 }
 
 fn predict(desk: &Desk, files: &[&str]) -> Run {
-    desk.run(&[&["ensemble", "predict", "--label-free", "-o", "-"], files].concat())
+    desk.run(&[&["ensemble", "predict", "--label-free", "--prior=0.5", "-o", "-"], files].concat())
 }
 
 fn without_stamp(mut row: Row) -> Row {

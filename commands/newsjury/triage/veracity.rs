@@ -64,11 +64,11 @@ fn label_free(
 ) -> Result<Ensemble> {
     let mut settings = LabelFreeSettings::default();
     settings.features = features;
-    match prior {
-        Some(prior) => settings.prior = prior,
-        None => tracing::info!(
+    settings.prior = prior.or_else(|| {
+        tracing::info!(
             "Assuming that half of the rows are fake; give the share that you expect with --prior."
-        ),
-    }
+        );
+        Some(0.5)
+    });
     Ok(Ensemble::fit_label_free(scores, &settings)?)
 }

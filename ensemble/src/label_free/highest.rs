@@ -12,6 +12,11 @@ use crate::matrix::Matrix;
 use crate::scores::{Scores, group_key};
 use crate::stats::{Sorted, deviation, probabilities};
 
+/// So that 0.33 is a third.
+const EVEN_WITHIN: f64 = 0.05;
+/// The highest score wins. Scales from rows of an unknown mix would find every label in any batch.
+const SAME_FOR_ALL: Scale = Scale { lower_quartile: 0.0, deviation: 0.25 };
+
 /// Its features are the labels' agents, in the labels' order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct HighestZ {
@@ -35,11 +40,17 @@ pub(super) fn fit(
     labels: &[String],
     settings: &LabelFreeSettings,
 ) -> Result<(Vec<String>, Rule)> {
-    let count = labels.len();
+    let (count, even) = (labels.len(), 1.0 / labels.len() as f64);
     require!(
-        settings.prior == LabelFreeSettings::default().prior,
+        settings.prior.is_none_or(|share| (share * count as f64 - 1.0).abs() < EVEN_WITHIN),
         Fit,
-        "--prior is for two labels, and these scores have {count}"
+        "these scores have {count} labels, so --prior can only say that each is equally common: \
+         --prior {even:.3}; other shares are for two labels"
+    );
+    require!(
+        settings.prior.is_some() || settings.per.is_none(),
+        Fit,
+        "--per compares rows with each other, which takes --prior {even:.3} for an even mix of labels"
     );
     require!(
         settings.features.is_none_or(|set| set == FeatureSet::Agents),
@@ -58,6 +69,11 @@ pub(super) fn fit(
         })
     };
     let features = labels.iter().map(agent).collect::<Result<Vec<_>>>()?;
+    if settings.prior.is_none() {
+        let all_rows = vec![SAME_FOR_ALL; count];
+        let rule = HighestZ { per: None, all_rows, groups: BTreeMap::new() };
+        return Ok((features, Rule::HighestZ(rule)));
+    }
     let (values, per) = (scores.matrix(&features)?, settings.per.as_deref());
     let mut rule = HighestZ::fit(&values)?;
     for (name, _) in features.iter().zip(&rule.all_rows).filter(|(_, s)| s.deviation == 0.0) {

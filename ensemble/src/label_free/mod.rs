@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ensemble::{Ensemble, Rule};
+use crate::ensemble::{Ensemble, Rule, require_share};
 use crate::error::{Error, Result, require};
 use crate::features::{FeatureSet, direction, is_cue, needs_word_lists};
 use crate::matrix::Matrix;
@@ -21,21 +21,16 @@ const FEWEST_ROWS: usize = 5;
 const STEADY_ROWS: usize = 20;
 
 /// How to fit label-free statistics.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LabelFreeSettings {
     /// The columns to sum. The default is the agents, or the cues where no model ran.
     pub features: Option<FeatureSet>,
-    /// The expected share of the positive label. More than two labels take only the default.
-    pub prior: f64,
+    /// The expected share of the positive label, which two labels cannot do without. Among K more,
+    /// 1 / K says that they are equally common; with none, no row is compared with another.
+    pub prior: Option<f64>,
     /// A column, such as the language, whose every value gets statistics of its own.
     pub per: Option<String>,
-}
-
-impl Default for LabelFreeSettings {
-    fn default() -> Self {
-        Self { features: None, prior: 0.5, per: None }
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -60,24 +55,35 @@ impl Ensemble {
     pub fn fit_label_free(scores: &Scores, settings: &LabelFreeSettings) -> Result<Self> {
         let labels = scores.label_names()?;
         let (features, rule) = match labels.len() {
-            2 => fit_sum(scores, settings)?,
+            2 => fit_sum(scores, &labels[1], settings)?,
             _ => highest::fit(scores, &labels, settings)?,
         };
-        if scores.len() < STEADY_ROWS {
-            tracing::warn!("the statistics of only {} rows are rough", scores.len());
+        let rows: Vec<_> = (0..scores.len()).filter(|&row| scores.error(row).is_empty()).collect();
+        if rows.len() < STEADY_ROWS && settings.prior.is_some() {
+            tracing::warn!("the statistics of only {} rows are rough", rows.len());
         }
-        Self::new(scores, features, rule)
+        Self::new(scores, &rows, features, rule)
     }
 }
 
-fn fit_sum(scores: &Scores, settings: &LabelFreeSettings) -> Result<(Vec<String>, Rule)> {
-    let LabelFreeSettings { prior, ref per, .. } = *settings;
-    require!(prior > 0.0 && prior < 1.0, Fit, "--prior must lie between 0 and 1, not {prior}");
-    let features = scores.feature_names(settings.features)?;
+fn fit_sum(
+    scores: &Scores,
+    positive: &str,
+    LabelFreeSettings { features: set, prior, per }: &LabelFreeSettings,
+) -> Result<(Vec<String>, Rule)> {
+    let prior = prior.ok_or_else(|| {
+        Error::Fit(format!(
+            "the label-free sum flags a fixed share of the rows, so it must be told that share; \
+             give the one that you expect to be {positive}, as in --prior 0.1, or apply saved \
+             statistics with --ensemble DIR"
+        ))
+    })?;
+    require_share(prior)?;
+    let features = scores.feature_names(*set)?;
     let has_word_lists = features.iter().any(|feature| needs_word_lists(feature));
     let has_agents = features.iter().any(|feature| !is_cue(feature));
     require!(
-        settings.features.is_some() || has_agents || has_word_lists || !scores.has_other_labels(),
+        set.is_some() || has_agents || has_word_lists || !scores.has_other_labels(),
         Fit,
         "these scores hold only cues, which point to unreliable news and need not suit this panel's \
          labels; extract the scores with a model, or insist with --features cues"

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Sample;
 use super::logistic::Regression;
 use crate::matrix::Matrix;
-use crate::stats::{both_labels, dot, probabilities, probability, softmax};
+use crate::stats::{both_labels, dot, logit, probabilities, probability, softmax};
 
 /// A few unlucky validation rows may flatten the probabilities, but not reverse their order.
 const FLATTEST_SLOPE: f64 = 0.05;
@@ -48,7 +48,7 @@ impl Calibration {
         }
         let share = validation.share(1);
         let centre = dot(&values.column(0), weights) / weights.iter().sum::<f64>();
-        let intercept = (share / (1.0 - share)).ln() - FLATTEST_SLOPE * centre;
+        let intercept = logit(share) - FLATTEST_SLOPE * centre;
         Self::Platt { slope: FLATTEST_SLOPE, intercept }
     }
 

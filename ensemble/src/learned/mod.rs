@@ -18,7 +18,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, require};
 use crate::matrix::Matrix;
-use crate::stats::having;
+use crate::stats::{
+    HALF_STEP, between_steps, both_labels, having, logistic, logit, probability, reported,
+};
 use crate::training::TrainSettings;
 pub(crate) use anchor::Agents;
 use calibration::Calibration;
@@ -73,7 +75,13 @@ pub(crate) struct Learned {
     network: Network,
     calibration: Calibration,
     /// Only for two labels.
-    pub(crate) threshold: Option<f64>,
+    threshold: Option<f64>,
+    /// Of two labels, the positive one's share of the rows that calibrated it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) positive_share: Option<f64>,
+    /// The share that the probabilities are moved to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) prior: Option<f64>,
 }
 
 /// What one run of fitting gives.
@@ -126,7 +134,8 @@ impl Learned {
             let rule = settings.threshold.unwrap_or_default();
             rule.apply(&positive, &having(1, &validation.truth), &validation.weights)
         });
-        Self { scaler, network, calibration, threshold }
+        let positive_share = (validation.labels == 2).then(|| validation.share(1));
+        Self { scaler, network, calibration, threshold, positive_share, prior: None }
     }
 
     pub(crate) fn is_sound(&self, features: usize, labels: usize) -> bool {
@@ -141,11 +150,36 @@ impl Learned {
         [&self.scaler.means, &self.scaler.deviations].iter().all(|list| list.len() == features)
             && self.network.is_sound(features, outputs)
             && decides
+            && (self.prior.is_none() || self.positive_share.and(self.threshold).is_some())
+    }
+
+    /// What the prior adds to the log odds, if anything.
+    fn shift(&self) -> Option<f64> {
+        Some(logit(self.prior?) - logit(self.positive_share?)).filter(|&shift| shift != 0.0)
+    }
+
+    /// On the scale of [`probabilities`](Self::probabilities).
+    pub(crate) fn threshold(&self) -> Option<f64> {
+        let plain = self.threshold?;
+        Some(self.shift().map_or(plain, |shift| between_steps(logistic(logit(plain) + shift))))
     }
 
     /// One for each label.
     pub(crate) fn probabilities(&self, row: &[f64]) -> Vec<f64> {
         let standardised: Vec<_> = self.scaler.apply(row).collect();
-        self.calibration.apply(&self.network.logits(&standardised))
+        let logits = self.network.logits(&standardised);
+        let plain = self.calibration.apply(&logits);
+        let (Some(shift), Some(cut), &Calibration::Platt { slope, intercept }) =
+            (self.shift(), self.threshold(), &self.calibration)
+        else {
+            return plain;
+        };
+        // Rounding to millionths must not carry a row across the threshold.
+        let moved = probability(slope * logits[0] + intercept + shift);
+        let (lowest, highest) = match Some(plain[1]) >= self.threshold {
+            true => (cut + HALF_STEP, 1.0),
+            false => (0.0, cut - HALF_STEP),
+        };
+        both_labels(reported(moved.clamp(lowest, highest)))
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Sample;
 use crate::matrix::Matrix;
-use crate::stats::{cross_entropy, dot, log_sum_exp};
+use crate::stats::{cross_entropy, dot, log_sum_exp, logit};
 
 const HIDDEN_UNITS: usize = 8;
 /// How far a starting unit's direction strays from the linear model's, and its bend from the mean.
@@ -74,7 +74,7 @@ impl Network {
             hidden.push_pair(&weights, random.random_range(-START_SCATTER..START_SCATTER));
             outputs.extend([START_OUTPUT_WEIGHT, -START_OUTPUT_WEIGHT]);
         }
-        let output = Layer { weights: vec![outputs], biases: vec![(share / (1.0 - share)).ln()] };
+        let output = Layer { weights: vec![outputs], biases: vec![logit(share)] };
         Self { hidden, output }
     }
 

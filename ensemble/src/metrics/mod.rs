@@ -1,6 +1,7 @@
 //! How good probabilities and their verdicts are. A figure that is undefined is `None`, never 0.
 
 mod bootstrap;
+mod chance;
 mod choices;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,8 @@ use serde::Serialize;
 
 use crate::stats::having;
 pub(crate) use bootstrap::{Assessment, Breakdown, Interval};
+pub(crate) use chance::chance_error;
+pub use chance::contradicts;
 pub(crate) use choices::{Choices, LabelFigures};
 
 const CALIBRATION_BINS: usize = 10;

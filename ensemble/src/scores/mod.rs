@@ -1,6 +1,7 @@
 //! The table that `agents extract` writes, held in memory column by column.
 
 mod bounded;
+mod in_memory;
 mod json_lines;
 mod labels;
 mod layout;
@@ -9,7 +10,7 @@ mod shards;
 mod table;
 
 use crate::error::{Error, Result, require};
-use crate::features::{FeatureSet, direction, is_cue};
+use crate::features::{FeatureSet, LARGEST_CUE, direction, is_cue};
 use crate::identity::Identity;
 use crate::matrix::Matrix;
 
@@ -40,6 +41,7 @@ pub struct Scores {
     ids: Texts,
     labels: Texts,
     errors: Texts,
+    languages: Texts,
     text_hashes: Texts,
     excerpts: Texts,
     kept: Vec<(String, Texts)>,
@@ -79,6 +81,23 @@ impl Scores {
     /// The start of the row's title or text, where the file kept one.
     pub(crate) fn excerpt(&self, row: usize) -> &str {
         self.excerpts.get(row)
+    }
+
+    /// Blank if the file has none.
+    pub(crate) fn language(&self, row: usize) -> &str {
+        self.languages.get(row)
+    }
+
+    /// The number of words in the row's text, if `cue_length` has its logarithm.
+    pub(crate) fn words(&self, row: usize) -> Option<f64> {
+        let (_, lengths) = self.numbers.iter().find(|(name, _)| name == "cue_length")?;
+        Some(lengths[row].exp()).filter(|words| *words < LARGEST_CUE)
+    }
+
+    /// The columns of text that every table has, the ids first.
+    fn texts(&mut self) -> [&mut Texts; 6] {
+        let Self { ids, labels, errors, languages, text_hashes, excerpts, .. } = self;
+        [ids, labels, errors, languages, text_hashes, excerpts]
     }
 
     pub(crate) fn identity(&self) -> &Identity {

@@ -7,12 +7,10 @@ use super::shards::Shards;
 use super::table::{Table, heading};
 use super::{ReadSettings, Scores, Texts};
 use crate::error::{Error, Result, require};
-use crate::features::is_cue;
+use crate::features::{fault_of_value, is_cue};
 use crate::identity::Identity;
 
 const FORMAT: f64 = 1.0;
-/// Far above any score, and low enough that sums of squares cannot overflow.
-const LARGEST_VALUE: f64 = 1e15;
 const EXCERPT_CHARS: usize = 140;
 
 impl Scores {
@@ -113,6 +111,7 @@ impl Scores {
         }
         self.labels.push(table.value(layout.label));
         self.errors.push(error);
+        self.languages.push(table.value(layout.language));
         self.text_hashes.push(table.value(layout.text_hash));
         self.excerpts.push(start_of(table.text(layout.excerpt), EXCERPT_CHARS));
         for ((_, texts), &place) in self.kept.iter_mut().zip(&layout.kept) {
@@ -128,22 +127,20 @@ pub(super) fn parse_number(cell: &str) -> Option<f64> {
 }
 
 fn read_score(cell: &str, column: &str, from_model: bool) -> std::result::Result<f64, String> {
-    let cause = match parse_number(cell) {
-        None if is_cue(column) || from_model => "which is not a number",
-        None => {
-            "which is not a number; the columns after `label` are taken for agents' scores, so \
-             move any other column before it"
-        }
-        Some(value) if !value.is_finite() => {
-            "which is no score; leave the cell blank if it has none"
-        }
-        Some(value) if value.abs() > LARGEST_VALUE => "which is beyond the limit of 1e15",
-        Some(value) if from_model && !is_cue(column) && !(0.0..=1.0).contains(&value) => {
-            "but an agent's score lies between 0 and 1; did a spreadsheet misread the decimal point?"
-        }
-        Some(value) => return Ok(value),
+    let Some(value) = parse_number(cell) else {
+        let remedy = match is_cue(column) || from_model {
+            true => "",
+            false => {
+                "; the columns after `label` are taken for agents' scores, so move any other \
+                 column before it"
+            }
+        };
+        return Err(format!(
+            "`{column}` is {:?}, which is not a number{remedy}",
+            start_of(cell, 40)
+        ));
     };
-    Err(format!("`{column}` is {:?}, {cause}", start_of(cell, 40)))
+    fault_of_value(column, value).map_or(Ok(value), Err)
 }
 
 fn start_of(text: &str, chars: usize) -> &str {

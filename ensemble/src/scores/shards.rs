@@ -147,12 +147,12 @@ impl Scores {
         for (_, values) in &mut self.numbers {
             *values = order.iter().map(|&place| values[place]).collect();
         }
-        let Self { ids, labels, errors, text_hashes, excerpts, kept, .. } = self;
-        let kept = kept.iter_mut().map(|(_, texts)| texts);
-        for texts in [ids, labels, errors, text_hashes, excerpts].into_iter().chain(kept) {
+        let reorder = |texts: &mut Texts| {
             let mut ordered = Texts::default();
             order.iter().for_each(|&place| ordered.push(texts.get(place)));
             *texts = ordered;
-        }
+        };
+        self.texts().into_iter().for_each(reorder);
+        self.kept.iter_mut().for_each(|(_, texts)| reorder(texts));
     }
 }

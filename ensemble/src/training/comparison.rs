@@ -49,7 +49,7 @@ pub(super) fn compare(examples: &Examples, parts: &Parts, fitted: &Fitted) -> Me
 
 fn judge(model: &Learned, test: &Sample) -> Judged {
     let rows: Vec<_> = test.values.rows().map(|row| model.probabilities(row)).collect();
-    Judged::new(&rows, &test.truth, model.threshold)
+    Judged::new(&rows, &test.truth, model.threshold())
 }
 
 /// The test rows' probabilities. The sum is told the share of positives, and nothing else about

@@ -41,7 +41,7 @@ impl HeldOut {
         let test = examples.sample(&parts.test);
         let probabilities: Vec<_> =
             test.values.rows().map(|row| network.probabilities(row)).collect();
-        let judged = Judged::new(&probabilities, &test.truth, network.threshold);
+        let judged = Judged::new(&probabilities, &test.truth, network.threshold());
 
         let mut features =
             FeatureFigures::of(&examples.features, &examples.labels, &test.values, &test.truth);
@@ -50,7 +50,7 @@ impl HeldOut {
                 Some(contribution(network, &test.values, &probabilities, feature));
         }
 
-        let verdict = |row: usize| choose(&probabilities[row], network.threshold);
+        let verdict = |row: usize| choose(&probabilities[row], network.threshold());
         let miss = |&row: &usize| -probabilities[row][test.truth[row]];
         let is_wrong = |&row: &usize| verdict(row) != test.truth[row];
         let mut wrong: Vec<_> = (0..probabilities.len()).filter(is_wrong).collect();

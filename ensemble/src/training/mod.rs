@@ -74,7 +74,9 @@ pub fn train(scores: &Scores, settings: &TrainSettings) -> Result<Training> {
         part.len()
     });
     let Fitted { network, history, .. } = fitted;
-    let ensemble = Ensemble::new(scores, examples.features, Rule::Network(network))?;
+    let is_fitted = |row: &usize| parts[*row].is_some_and(|part| part != "test");
+    let fitted_rows: Vec<_> = (0..scores.len()).filter(is_fitted).collect();
+    let ensemble = Ensemble::new(scores, &fitted_rows, examples.features, Rule::Network(network))?;
     let record = Record {
         format: FORMAT,
         labels: ensemble.labels().to_vec(),

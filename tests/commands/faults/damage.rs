@@ -82,7 +82,7 @@ fn a_converted_model_that_has_changed_is_converted_again() {
 fn damaged_probes_and_ensembles_name_the_command_that_makes_them() {
     let desk = Desk::with_probes(20);
     desk.sh(EXTRACT).exits(0);
-    desk.sh("ensemble train out/scores.csv --label-free -o run").exits(0);
+    desk.sh("ensemble train out/scores.csv --label-free --prior 0.5 -o run").exits(0);
     for (file, remedy) in
         [("run/probes.json", "`agents fit`"), ("run/ensemble.json", "`ensemble train`")]
     {

@@ -13,7 +13,7 @@ fn an_output_that_does_not_fit_leaves_the_earlier_one() {
     std::fs::create_dir(desk.path("out")).unwrap();
     for (command, full) in [
         ("agents extract in.csv --readout cues", "cannot write out/a.csv"),
-        ("ensemble predict scores.csv --label-free", "cannot write out/a.csv"),
+        ("ensemble predict scores.csv --label-free --prior 0.5", "cannot write out/a.csv"),
         ("newsjury triage in.csv --readout cues", "cannot write in TMPDIR"),
     ] {
         desk.write("out/a.csv", "earlier");
@@ -49,7 +49,7 @@ fn a_cache_that_fills_the_disk_keeps_what_it_has() {
 #[test]
 fn an_ensemble_that_does_not_fit_leaves_the_earlier_folder() {
     let desk = Sheet::new(60).desk();
-    desk.sh("ensemble train scores.csv --label-free -o run").exits(0);
+    desk.sh("ensemble train scores.csv --label-free --prior 0.5 -o run").exits(0);
     let (line, earlier) = ("ensemble train scores.csv --epochs 1 -o run", desk.files("run"));
     desk.sh_with_room(20_000, line).exits(2).says("cannot write in run").says(REMEDY);
     assert!(desk.files("run") == earlier);

@@ -104,7 +104,7 @@ fn what_a_kill_leaves_of_an_output_is_taken_over() {
 fn a_killed_training_never_leaves_an_ensemble_beside_another_runs_files() {
     let (desk, mut random) = (Sheet::new(60).desk(), StdRng::seed_from_u64(20));
     let train = |flags| format!("ensemble train scores.csv {flags} -o run");
-    let (old_line, new_line) = (train("--label-free"), train("--epochs 1"));
+    let (old_line, new_line) = (train("--label-free --prior 0.5"), train("--epochs 1"));
     desk.sh(&new_line).exits(0);
     let new = desk.files("run");
     desk.sh(&old_line).exits(0);
@@ -134,7 +134,7 @@ fn training_goes_on_in_a_folder_that_was_left_without_its_ensemble() {
         desk.write(&format!("run/{left}"), "of a killed run");
     }
     desk.sh("ensemble evaluate out/scores.csv --ensemble run").exits(2).says("`ensemble train");
-    desk.sh("ensemble train out/scores.csv --label-free -o run").exits(0);
+    desk.sh("ensemble train out/scores.csv --label-free --prior 0.5 -o run").exits(0);
     assert_eq!(Vec::from_iter(desk.files("run").keys()), ["ensemble.json", "panel.toml"]);
 }
 

@@ -51,11 +51,15 @@ fn scores_past_a_limit_are_refused() {
         ("{\"id\":[", "0,0,0,0,", "limit of 64 MiB"),
     ] {
         let row = format!("(printf '{start}'; yes {endless} | tr -d '\\n')");
-        capped(&desk, &format!("{row} | ensemble evaluate - --label-free")).exits(2).says(limit);
+        capped(&desk, &format!("{row} | ensemble evaluate - --label-free --prior 0.5"))
+            .exits(2)
+            .says(limit);
     }
     for (values, limit) in [("[".repeat(200), "127 levels"), ("[0],".repeat(600_000), "separators")]
     {
         desk.write("scores.jsonl", format!("{{\"id\":[{values}"));
-        capped(&desk, "ensemble evaluate scores.jsonl --label-free").exits(2).says(limit);
+        capped(&desk, "ensemble evaluate scores.jsonl --label-free --prior 0.5")
+            .exits(2)
+            .says(limit);
     }
 }

@@ -12,7 +12,7 @@ const REFUSAL: &str = "also an input";
 fn with_ensemble() -> Desk {
     let desk = Desk::with_articles(20);
     desk.sh("agents extract in.csv --readout cues -o scores.csv").exits(0);
-    desk.sh("ensemble train scores.csv --label-free -o run").exits(0);
+    desk.sh("ensemble train scores.csv --label-free --prior 0.5 -o run").exits(0);
     desk
 }
 
@@ -26,7 +26,7 @@ fn no_name_for_an_input_is_taken_as_an_output() {
         ("agents compare", "in.csv"),
         ("newsjury triage --readout cues", "in.csv"),
         ("newsjury submit", "test.csv"),
-        ("ensemble predict --label-free", "scores.csv"),
+        ("ensemble predict --label-free --prior 0.5", "scores.csv"),
     ] {
         let before = desk.read(input);
         symlink(input, desk.path("soft")).unwrap();
@@ -75,7 +75,7 @@ fn panels_probes_ensembles_and_models_are_inputs_too() {
         "agents extract in.csv --ensemble run -o run/ensemble.json",
         "newsjury triage in.csv --ensemble run -o run/ensemble.json",
         "ensemble predict scores.csv --ensemble run -o run/panel.toml",
-        "ensemble train metrics.json --label-free -o new/..",
+        "ensemble train metrics.json --label-free --prior 0.5 -o new/..",
         "agents extract in.csv --probes out/probes.json -o out/probes.json",
         "agents compare in.csv --panel mine.toml -o mine.toml",
         "agents extract in.csv --panel mine.toml -o words.toml",

@@ -1,27 +1,37 @@
-//! A fitted ensemble, learned or label-free: its verdicts and its one file.
+//! A fitted ensemble, learned or label-free, and its verdicts.
 
-use std::fs::File;
-use std::io::{ErrorKind, Read};
-use std::path::Path;
+mod coverage;
+mod file;
+mod prior;
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, require};
-use crate::features::needs_word_lists;
+use crate::features::{fault_of_value, needs_word_lists};
 use crate::identity::Identity;
 use crate::label_free::{HighestZ, LabelFree};
 use crate::learned::Learned;
-use crate::scores::{MOST_LABELS, ReadSettings, Scores, label_key};
+use crate::scores::{ReadSettings, Scores, label_key};
 use crate::stats::{both_labels, choose};
-
-/// Format 2 adds more than two labels. Two are still saved as format 1, which every release reads.
-const FORMAT: u64 = 2;
-const FILE_MIB: u64 = 256;
+use coverage::Coverage;
+pub(crate) use prior::require_share;
 
 /// Turns one row of scores into a verdict. It comes from fitting or from a checked file, so it is
 /// always ready to judge.
 #[derive(Clone, Debug)]
-pub struct Ensemble(Stored);
+pub struct Ensemble {
+    stored: Stored,
+    pub(crate) origin: Origin,
+}
+
+/// Where to learn more of the rows that it was fitted on.
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    Unknown,
+    Folder(PathBuf),
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Stored {
@@ -29,6 +39,8 @@ struct Stored {
     labels: Vec<String>,
     identity: Identity,
     features: Vec<String>,
+    #[serde(flatten)]
+    coverage: Coverage,
     rule: Rule,
 }
 
@@ -62,88 +74,41 @@ impl Ensemble {
     /// The name of the file that [`load`](Self::load) reads.
     pub const FILE: &str = "ensemble.json";
 
-    pub(crate) fn new(scores: &Scores, features: Vec<String>, rule: Rule) -> Result<Self> {
+    /// `rows` are those of the scores that it was fitted on.
+    pub(crate) fn new(
+        scores: &Scores,
+        rows: &[usize],
+        features: Vec<String>,
+        rule: Rule,
+    ) -> Result<Self> {
+        if let Some(cause) = file::absurd_number("rule", &serde_json::json!(rule)) {
+            return Err(Error::Fit(format!("training diverged ({cause}); lower --learning-rate")));
+        }
         let (labels, identity) = (scores.label_names()?, scores.identity().behind(&features));
-        let format = if labels.len() == 2 { 1 } else { FORMAT };
-        Ok(Self(Stored { format, labels, identity, features, rule }))
-    }
-
-    /// Reads the ensemble that `ensemble train` saved in a folder.
-    pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
-        let (folder, mut json) = (folder.as_ref(), Vec::new());
-        let path = folder.join(Self::FILE);
-        let limit = FILE_MIB << 20;
-        match File::open(&path).and_then(|file| file.take(limit + 1).read_to_end(&mut json)) {
-            Err(error)
-                if [ErrorKind::NotFound, ErrorKind::NotADirectory].contains(&error.kind()) =>
-            {
-                Err(Error::Saved(format!(
-                    "{} is not a folder that holds {}; name the one that `ensemble train -o` wrote",
-                    folder.display(),
-                    Self::FILE
-                )))
-            }
-            Err(error) => Err(Error::Read(path, error)),
-            Ok(length) if length as u64 > limit => {
-                Err(Error::Saved(format!("{} is over the limit of {FILE_MIB} MiB", path.display())))
-            }
-            Ok(_) => Self::from_json(&String::from_utf8_lossy(&json))
-                .map_err(|error| Error::Saved(format!("{}: {error}", path.display()))),
-        }
-    }
-
-    /// Reads what [`to_json`](Self::to_json) wrote, in this release or an earlier one.
-    pub fn from_json(json: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u64,
-        }
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::Saved(format!("the ensemble is damaged ({cause}); run `ensemble train` again"))
-        };
-        let json = json.trim_start_matches('\u{feff}');
-        let Version { format } = serde_json::from_str(json).map_err(|error| damaged(&error))?;
-        require!(
-            format <= FORMAT,
-            Saved,
-            "the ensemble has format {format}, and this release reads up to format {FORMAT}; update newsjury"
-        );
-        let stored: Stored = serde_json::from_str(json).map_err(|error| damaged(&error))?;
-        let (features, labels) = (stored.features.len(), stored.labels.len());
-        let fits = match &stored.rule {
-            Rule::Network(learned) => learned.is_sound(features, labels),
-            Rule::LabelFree(statistics) => labels == 2 && statistics.is_sound(features),
-            Rule::HighestZ(rule) => labels > 2 && labels == features && rule.is_sound(features),
-        };
-        if !fits || labels > MOST_LABELS || features == 0 {
-            return Err(damaged(&"its labels, features and numbers do not fit together"));
-        }
-        Ok(Self(stored))
-    }
-
-    /// The contents of the ensemble's file.
-    pub fn to_json(&self) -> String {
-        pretty_json(&self.0)
+        let (format, coverage) =
+            (if labels.len() == 2 { 1 } else { 2 }, Coverage::of(scores, rows));
+        let stored = Stored { format, labels, identity, features, coverage, rule };
+        Ok(Self { stored, origin: Origin::Unknown })
     }
 
     /// What made the scores that it was fitted on. Over cues alone it names no model or probes.
     pub fn identity(&self) -> &Identity {
-        &self.0.identity
+        &self.stored.identity
     }
 
     /// The labels' names. Of two, the last is the positive one.
     pub fn labels(&self) -> &[String] {
-        &self.0.labels
+        &self.stored.labels
     }
 
     /// The columns that it reads, in lower case and in the order that [`judge`](Self::judge) wants.
     pub fn features(&self) -> &[String] {
-        &self.0.features
+        &self.stored.features
     }
 
     /// The column whose values have label-free statistics of their own, in lower case.
     pub fn group_column(&self) -> Option<&str> {
-        match &self.0.rule {
+        match &self.stored.rule {
             Rule::Network(_) => None,
             Rule::LabelFree(statistics) => statistics.per.as_deref(),
             Rule::HighestZ(rule) => rule.per.as_deref(),
@@ -157,8 +122,8 @@ impl Ensemble {
     }
 
     pub(crate) fn binary_threshold(&self) -> Option<f64> {
-        match &self.0.rule {
-            Rule::Network(learned) => learned.threshold,
+        match &self.stored.rule {
+            Rule::Network(learned) => learned.threshold(),
             Rule::LabelFree(_) => Some(LabelFree::THRESHOLD),
             Rule::HighestZ(_) => None,
         }
@@ -166,7 +131,7 @@ impl Ensemble {
 
     /// Whether it was fitted without labels.
     pub fn is_label_free(&self) -> bool {
-        !matches!(self.0.rule, Rule::Network(_))
+        !matches!(self.stored.rule, Rule::Network(_))
     }
 
     /// The settings that read just what this ensemble needs.
@@ -183,7 +148,10 @@ impl Ensemble {
     pub fn judge(&self, values: &[Option<f64>], group: Option<&str>) -> Result<Verdict> {
         let (given, wanted) = (values.len(), self.features().len());
         require!(given == wanted, Unscored, "{given} scores were given for {wanted} features");
-        require!(values.iter().flatten().all(|v| v.is_finite()), Unscored, "a score is not finite");
+        let mut named = self.features().iter().zip(values);
+        if let Some(fault) = named.find_map(|(name, value)| fault_of_value(name, (*value)?)) {
+            return Err(Error::Unscored(fault));
+        }
         let values: Vec<_> = values.iter().map(|value| value.unwrap_or(f64::NAN)).collect();
         self.judge_row(&values, group)
     }
@@ -216,7 +184,7 @@ impl Ensemble {
         if let Some((feature, _)) = blanks().find(|(feature, _)| !needs_word_lists(feature)) {
             return Err(Error::Unscored(format!("no score for {feature}")));
         }
-        let (probabilities, note) = match &self.0.rule {
+        let (probabilities, note) = match &self.stored.rule {
             Rule::Network(learned) => {
                 require!(
                     blanks().next().is_none(),
