@@ -50,6 +50,7 @@ mod jury;
 pub mod models;
 mod panel;
 mod passage;
+pub mod private;
 mod probes;
 mod prompt;
 mod reading;

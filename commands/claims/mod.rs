@@ -55,6 +55,14 @@ impl Examiner {
         }))
     }
 
+    /// For the desk, where a removed article must leave no quotation behind.
+    pub(crate) fn stop_caching(&mut self) {
+        if let Way::Holistic { writer, .. } | Way::Hybrid { judge: Some(writer), .. } = &mut self.0
+        {
+            writer.stop_caching();
+        }
+    }
+
     /// One report per article, in order.
     pub(crate) fn examine(
         &mut self,

@@ -83,6 +83,7 @@ impl Bench {
             tracing::warn!("claims are left out: {error:#}");
             format!("{error:#}")
         });
+        self.examiner.iter_mut().for_each(Examiner::stop_caching);
         for panel in panels.iter().filter(|panel| !panel.is_empty()) {
             match Checker::shipped(panel, None, &flags.model) {
                 Ok(other) if other.scorer.panel.name() == self.panel_name() => {}

@@ -37,18 +37,19 @@ impl Part {
         }
     }
 
+    /// Takes the permissions of any earlier file first, so that what is private never lies open.
     pub(crate) fn fill(&mut self, mut contents: impl Read) -> io::Result<()> {
-        io::copy(&mut contents, &mut self.file)?;
-        self.file.sync_all()
-    }
-
-    /// Takes the place, and the permissions, of any earlier file.
-    pub(crate) fn place(mut self) -> io::Result<()> {
         let earlier = fs::metadata(&self.target).map(|earlier| earlier.permissions());
         if let Some(permissions) = earlier.ok().filter(|permissions| !permissions.readonly()) {
             // Not every kind of disk has them.
             let _ = self.file.set_permissions(permissions);
         }
+        io::copy(&mut contents, &mut self.file)?;
+        self.file.sync_all()
+    }
+
+    /// Takes the place of any earlier file.
+    pub(crate) fn place(mut self) -> io::Result<()> {
         fs::rename(&self.path, &self.target)?;
         self.is_placed = true;
         Ok(())

@@ -41,8 +41,7 @@ impl ArticleFile {
         let name = file.path.display().to_string();
         let limit = options.limit.unwrap_or(usize::MAX);
         let open = || {
-            let (layout, source) =
-                Layout::of(&file.path, Source::open(&file.path, encoding)?, options)?;
+            let (layout, source) = Layout::of(&file.path, Source::open(file, encoding)?, options)?;
             let (header, options) = match &layout {
                 Layout::Table(header) => (header.names.clone(), options),
                 Layout::JsonLines | Layout::JsonDocument => {

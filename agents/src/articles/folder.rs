@@ -16,7 +16,7 @@ const EXTENSIONS: [&str; 17] = [
 
 /// The file itself, or the first `limit` of a folder's, each with the folder's label.
 pub(super) fn expand(file: &InputFile, limit: Option<usize>) -> Result<Vec<InputFile>> {
-    if !is_folder(&file.path) {
+    if !is_folder(file) {
         return Ok(vec![file.clone()]);
     }
     let name = file.path.display().to_string();
@@ -32,21 +32,21 @@ pub(super) fn expand(file: &InputFile, limit: Option<usize>) -> Result<Vec<Input
         return Err(ReadError::new("is a folder without texts, pages or tables").in_file(&name));
     }
     let read = read.into_iter().take(limit.unwrap_or(usize::MAX));
-    Ok(read.map(|path| InputFile { path, label: file.label.clone() }).collect())
+    Ok(read.map(|path| InputFile { path, ..file.clone() }).collect())
 }
 
 impl InputFile {
     /// This file, or those that would be read from this folder.
     pub fn paths(&self) -> Vec<PathBuf> {
-        if !is_folder(&self.path) {
+        if !is_folder(self) {
             return vec![self.path.clone()];
         }
         contents(&self.path).flatten().filter(|path| holds_articles(path)).collect()
     }
 }
 
-fn is_folder(path: &Path) -> bool {
-    path != Path::new("-") && path.is_dir()
+fn is_folder(file: &InputFile) -> bool {
+    file.opened.is_none() && file.path != Path::new("-") && file.path.is_dir()
 }
 
 /// By name, so that every machine numbers the rows alike.

@@ -1,18 +1,29 @@
 //! What to read, and how.
 
+use std::fs::File;
 use std::path::PathBuf;
+
+use super::source::Handle;
 
 /// A file or a folder to read. `-` is standard input.
 #[derive(Clone, Debug)]
 pub struct InputFile {
     pub(super) path: PathBuf,
     pub(super) label: Option<String>,
+    /// Read in place of `path`, which is then only a name.
+    pub(super) opened: Option<Handle>,
 }
 
 impl InputFile {
     /// `label` names the label of every row, where the file as a whole has one.
     pub fn new(path: impl Into<PathBuf>, label: Option<&str>) -> Self {
-        Self { path: path.into(), label: label.map(str::to_owned) }
+        Self { path: path.into(), label: label.map(str::to_owned), opened: None }
+    }
+
+    /// A file that is open already, and may have no name on disk. It is read from its start.
+    /// `name` tells its form, as `queue.csv` does, and stands for it in messages.
+    pub fn opened(name: impl Into<PathBuf>, file: File) -> Self {
+        Self { path: name.into(), label: None, opened: Some(Handle::new(file)) }
     }
 }
 

@@ -10,6 +10,7 @@ use encoding_rs::Encoding;
 use super::error::{ReadError, Result};
 use super::gzip::{self, Unpacked};
 use super::lines::{Lines, NOT_TEXT, Text, decoded};
+use super::options::InputFile;
 
 /// The most that is copied to a temporary file.
 pub(super) const MAX_COPY_BYTES: u64 = 4_000_000_000;
@@ -59,8 +60,12 @@ enum Bytes {
 }
 
 impl Source {
-    pub(super) fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
-        let source = if path == Path::new("-") {
+    pub(super) fn open(file: &InputFile, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let path = file.path.as_path();
+        let source = if let Some(opened) = &file.opened {
+            let kind = kind(&start_of(opened.at(0))?, encoding)?;
+            Self { kind, bytes: Bytes::Copy(opened.at(0)), encoding }
+        } else if path == Path::new("-") {
             Self::copy(io::stdin().lock(), encoding)?
         } else if path.starts_with("http:") || path.starts_with("https:") {
             return Err(ReadError::new(
@@ -153,14 +158,14 @@ fn kind(start: &[u8], encoding: Option<&'static Encoding>) -> Result<Kind> {
 }
 
 /// An open file with a position of its own, so that two passes can run side by side.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Handle {
     file: Arc<Mutex<File>>,
     position: u64,
 }
 
 impl Handle {
-    fn new(file: File) -> Self {
+    pub(super) fn new(file: File) -> Self {
         Self { file: Arc::new(Mutex::new(file)), position: 0 }
     }
 

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::Reading;
 use crate::error::{Error, Result};
+use crate::private;
 
 const FORMAT: i64 = 1;
 
@@ -22,13 +23,17 @@ pub(crate) fn key_of(parts: &Value) -> Key {
 pub(crate) struct Cache {
     path: PathBuf,
     connection: Mutex<Connection>,
+    /// Such a cache gives what it has, and takes nothing new.
+    pub is_read_only: bool,
 }
 
 impl Cache {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join("readings.sqlite");
         match connect(folder, &path) {
-            Ok(connection) => Ok(Self { path, connection: Mutex::new(connection) }),
+            Ok(connection) => {
+                Ok(Self { path, connection: Mutex::new(connection), is_read_only: false })
+            }
             Err(reason) => Err(Error::Cache { path, reason: reason.to_string() }),
         }
     }
@@ -71,6 +76,9 @@ impl Cache {
     }
 
     fn store(&self, keys: &[Key], entries: impl IntoIterator<Item = Vec<u8>>) -> Result<()> {
+        if self.is_read_only {
+            return Ok(());
+        }
         self.with(|connection| {
             let transaction = connection.transaction()?;
             for (key, entry) in keys.iter().zip(entries) {
@@ -84,10 +92,13 @@ impl Cache {
 }
 
 fn connect(folder: &Path, path: &Path) -> Result<Connection, Box<dyn std::error::Error>> {
-    std::fs::create_dir_all(folder)?;
+    let lock = folder.join("readings.lock");
+    private::create(&lock)?;
     // SQLite does not wait for another run while it switches a new file to write-ahead logging.
-    let setup = std::fs::File::create(folder.join("readings.lock"))?;
+    let setup = std::fs::File::create(&lock)?;
     setup.lock()?;
+    private::create(path)?;
+    [&lock, path].into_iter().for_each(private::restrict);
     let connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(60))?;
     let format: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;

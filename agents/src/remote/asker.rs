@@ -31,7 +31,7 @@ pub(crate) struct Answers {
 
 pub(crate) struct Asker {
     endpoint: Endpoint,
-    cache: Cache,
+    pub cache: Cache,
 }
 
 impl Asker {

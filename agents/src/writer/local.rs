@@ -19,7 +19,7 @@ const CAPACITY_STEP: usize = 1024;
 
 pub(super) struct LocalWriter {
     model: Model,
-    cache: Cache,
+    pub cache: Cache,
     threads: usize,
     weights: Option<Arc<Weights>>,
     workers: Workers,

@@ -124,6 +124,14 @@ impl Writer {
         Ok(Self { editor: Editor::new(&panel.file.shortcuts, *TOKEN_BUDGETS.end())?, ..self })
     }
 
+    /// Keeps new replies out of the cache. They may quote their articles, and would outlast them.
+    pub fn stop_caching(&mut self) {
+        match &mut self.author {
+            Author::Local(writer) => writer.cache.is_read_only = true,
+            Author::Remote(asker) => asker.cache.is_read_only = true,
+        }
+    }
+
     /// One result per article, in order. Each may have a brief of its own. Pass many at a time:
     /// they are spread over the cores or connections.
     pub fn write<'a>(

@@ -1,5 +1,6 @@
 //! A file becomes a queue, by the reader that the commands use.
 
+use std::fs::File;
 use std::path::Path;
 
 use axum::Json;
@@ -42,28 +43,27 @@ pub(super) async fn add_queue(
     if Path::new(&name).file_name() != Some(name.as_ref()) || name.len() > MOST_NAME_BYTES {
         return Err(Problem::bad_request("give the file's name, such as queue.csv"));
     }
-    // Under its own name, which tells its form.
-    let folder = tempfile::tempdir()?;
-    body.copy_to(&mut tokio::fs::File::create(folder.path().join(&name)).await?, FILE).await?;
+    // With no name, so that nobody else can open it, and it is gone however the desk ends.
+    let mut spool = tokio::fs::File::from_std(tempfile::tempfile()?);
+    body.copy_to(&mut spool, FILE).await?;
+    let spool = spool.into_std().await;
     let added = desk.on_disk(move |desk| {
         let _turn = turn;
-        import(desk, folder.path(), &name, upload)
+        import(desk, spool, &name, upload)
     });
     Ok((StatusCode::CREATED, Json(added.await?)))
 }
 
-fn import(desk: &Desk, folder: &Path, name: &str, upload: Upload) -> Result<Value, Problem> {
+fn import(desk: &Desk, spool: File, name: &str, upload: Upload) -> Result<Value, Problem> {
     let mut options = ReadOptions::default();
     (options.text_column, options.title_column) = (upload.text_column, upload.title_column);
     (options.id_column, options.encoding, options.sheet) =
         (upload.id_column, upload.encoding, upload.sheet);
     options.keep.extend(desk.about.column.clone());
     options.limit = Some(MOST_ROWS + 1);
-    let file = InputFile::new(folder.join(name), None);
+    let file = InputFile::opened(name, spool);
     let (opened, notices) = with_notices(|| Input::open(&[file], &options));
-    let without_folder =
-        |message: &str| message.replace(&folder.join("").display().to_string(), "");
-    let input = opened.map_err(|error| Problem::bad_request(without_folder(&error.to_string())))?;
+    let input = opened.map_err(Problem::bad_request)?;
 
     let text_bytes: usize =
         input.articles().flatten().map(|it| it.title.len() + it.text.len()).sum();
@@ -79,6 +79,6 @@ fn import(desk: &Desk, folder: &Path, name: &str, upload: Upload) -> Result<Valu
     let articles = input.articles().map(|article| Ok(article?));
     let queue = desk.store.add_queue(name, input.kept_columns(), articles)?;
     desk.clerk.rows_changed();
-    let notices: Vec<_> = notices.lines().map(without_folder).collect();
+    let notices: Vec<_> = notices.lines().collect();
     Ok(json!({ "id": queue, "rows": input.len(), "notices": notices }))
 }

@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use newsjury_agents::private;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, named_params};
 
 pub(super) use self::listing::Selection;
@@ -97,10 +98,11 @@ impl Store {
 fn connect(path: &Path) -> Result<Connection> {
     // SQLite would take some relative names for a URI or for no file at all.
     let path = std::path::absolute(path)?;
-    path.parent().map(std::fs::create_dir_all).transpose()?;
-    let mut database = Connection::open(path)?;
+    private::create(&path)?;
+    let mut database = Connection::open(&path)?;
     database.busy_timeout(Duration::from_secs(30))?;
     database.pragma_update(None, "foreign_keys", true)?;
+    database.pragma_update(None, "secure_delete", true)?;
     let setup = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let number = |sql| setup.query_row(sql, [], |row| row.get::<_, i32>(0));
     match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
@@ -116,5 +118,16 @@ fn connect(path: &Path) -> Result<Connection> {
         _ => bail!("it is another program's database; name another with --database"),
     }
     setup.commit()?;
+    private::restrict(&path);
+    // The desk that removed a queue may have been killed before this, or never have done it.
+    erase_removed(&database);
     Ok(database)
+}
+
+/// Rewrites the file. `secure_delete` blanks a row, but not the copies that SQLite left behind when
+/// it moved the row. A full disk must not keep anyone from the desk, or from removing queues.
+fn erase_removed(database: &Connection) {
+    if let Err(error) = database.execute_batch("VACUUM") {
+        tracing::warn!("traces of removed queues may stay until the desk's next start: {error}");
+    }
 }

@@ -102,6 +102,7 @@ impl Store {
             whole.execute("DELETE FROM queues WHERE id = ?1", [queue])?;
         }
         whole.commit()?;
+        super::erase_removed(&database);
         Ok(left)
     }
 

@@ -6,4 +6,5 @@ mod downloads;
 mod kills;
 mod limits;
 mod outputs;
+mod privacy;
 mod rig;
