@@ -85,9 +85,9 @@ impl Incoming {
     pub(super) async fn json<T: DeserializeOwned>(self, form: &str) -> Result<T, Problem> {
         let mut bytes = Vec::new();
         self.copy_to(&mut bytes, JSON).await?;
-        // By way of a map, or serde would take a list for the fields in their order.
+        // As a map first, or serde would take a list for the fields in their order.
         serde_json::from_slice::<serde_json::Map<_, _>>(&bytes)
-            .and_then(|fields| serde_json::from_value(fields.into()))
+            .and_then(|_| serde_json::from_slice(&bytes))
             .map_err(|error| Problem::bad_request(format!("send {form} as JSON: {error}")))
     }
 }

@@ -83,3 +83,16 @@ fn what_is_no_file_of_articles_is_refused() {
     audit(&desk, &["https://example.invalid/story"], "").exits(2).says("not fetched");
     audit(&desk, &[], "").exits(2).says("name a FILE");
 }
+
+#[test]
+fn a_long_number_stays_whole_in_the_filter_and_on_the_desk() {
+    let (desk, id) = (Desk::new(), "12345678901234567890123");
+    let line = format!(r#"{{"id": {id}, "text": "The council met.", "price": 1.50}}"#);
+    let filter = ["agents", "extract", "--readout", "cues", "--keep", "price"];
+    let row = desk.pipe(&filter, &line).exits(0).findings().remove(0);
+    assert_eq!([&row["id"], &row["price"]], [id, "1.50"]);
+    let server = desk.serve(&desk.on_cues());
+    for path in ["/api/check", "/api/rows"] {
+        assert_eq!(server.send("POST", path, &[], &line).json(200)["id"], id);
+    }
+}

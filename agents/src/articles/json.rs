@@ -3,17 +3,17 @@
 use std::io::{BufRead, Read};
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::columns::Columns;
 use super::error::{ReadError, Result};
 use super::lines::{Lines, MAX_ROW_BYTES, NOT_UTF8, Text, over_the_limit};
+use super::object::Object;
 
 const MAX_KEYS: usize = 1000;
 /// The parser's own limit.
 const TOO_DEEP: &str = "the JSON is nested deeper than the limit of 127 levels";
-
-pub(super) type Object = Map<String, Value>;
 
 pub(super) enum Objects {
     Lines(Lines),
@@ -38,7 +38,7 @@ impl Objects {
         let mut keys = Vec::new();
         for _ in 0..limit {
             let Some(object) = self.read()? else { break };
-            for (key, _) in object {
+            for (key, _) in object.values {
                 if !keys.contains(&key) {
                     keys.push(key);
                 }
@@ -57,11 +57,10 @@ impl Objects {
         columns: &Columns,
     ) -> Result<Option<Vec<String>>> {
         let Some(mut object) = self.read()? else { return Ok(None) };
-        let values: Vec<_> =
-            header.iter().map(|key| object.swap_remove(key).unwrap_or_default()).collect();
-        let id = columns.id.map(|column| &values[column]);
-        require_text(&values[columns.text], id).map_err(|problem| self.fault(problem))?;
-        Ok(Some(values.into_iter().map(cell).collect()))
+        let value = |column: usize| object.values.get(&header[column]).unwrap_or(&Value::Null);
+        require_text(value(columns.text), columns.id.map(value))
+            .map_err(|problem| self.fault(problem))?;
+        Ok(Some(header.iter().map(|key| object.take(key)).collect()))
     }
 
     fn fault(&self, problem: impl std::fmt::Display) -> ReadError {
@@ -113,7 +112,9 @@ impl Document {
             self.place = AfterItem;
         }
         let mut bounded = self.text.by_ref().take(MAX_ROW_BYTES as u64);
-        let object = Object::deserialize(&mut serde_json::Deserializer::from_reader(&mut bounded));
+        let json =
+            Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(&mut bounded));
+        let object = json.and_then(|json| Object::parse(json.get()));
         let is_too_long = bounded.limit() == 0;
         object.map(Some).map_err(|error| match error.to_string() {
             _ if is_too_long => self.fault(over_the_limit()),
@@ -136,7 +137,7 @@ pub(super) fn parse(line: &str, number: usize) -> Result<Option<Object>> {
     if line.is_empty() {
         return Ok(None);
     }
-    serde_json::from_str(line).map(Some).map_err(|error| {
+    Object::parse(line).map(Some).map_err(|error| {
         let problem = if error.to_string().starts_with("recursion limit") {
             TOO_DEEP.to_owned()
         } else if error.is_eof() {
@@ -163,15 +164,4 @@ pub(super) fn require_text(text: &Value, id: Option<&Value>) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-pub(super) fn cell(value: Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text,
-        Value::Array(paragraphs) if paragraphs.iter().all(Value::is_string) => {
-            paragraphs.into_iter().map(cell).collect::<Vec<_>>().join("\n\n")
-        }
-        other => other.to_string(),
-    }
 }

@@ -17,6 +17,7 @@ mod json;
 mod labels;
 mod layout;
 mod lines;
+mod object;
 mod options;
 mod parquet_table;
 mod plain_text;

@@ -14,8 +14,9 @@ use parquet::schema::types::Type;
 use serde_json::Value;
 
 use super::error::{ReadError, Result, without_panic};
-use super::json::{cell, require_text};
+use super::json::require_text;
 use super::lines::{MAX_ROW_BYTES, over_the_limit};
+use super::object::cell;
 use super::source::Handle;
 
 /// Usual writers make pages of 1 MB, and a few of 100 MB.
@@ -24,6 +25,8 @@ const MAX_PAGE_BYTES: u64 = 256_000_000;
 const MAX_VALUES_PER_ROW: i64 = 100_000;
 /// The library makes room for as many as a page claims, at 32 bytes each.
 const MAX_DICTIONARY_VALUES: u64 = 10_000_000;
+/// Bytes up to this length may be an id, such as a UUID or a hash. Longer ones are not shown.
+const MAX_ID_BYTES: usize = 64;
 const WHAT: &str = "Parquet table";
 
 pub(super) fn header(file: Handle) -> Result<Vec<String>> {
@@ -81,7 +84,16 @@ impl Rows {
         let fault = |problem| ReadError::new(format!("row {}: {problem}", self.number));
         let mut cells = vec![String::new(); self.width];
         for (&column, (_, field)) in self.used.iter().zip(row.into_columns()) {
-            let value = value(field);
+            let value = match field {
+                Field::Bytes(bytes) if column != text_column && is_binary_id(bytes.data()) => bytes
+                    .data()
+                    .iter()
+                    .map(|byte| format!("{byte:02x}"))
+                    .collect::<Vec<_>>()
+                    .concat()
+                    .into(),
+                other => value(other),
+            };
             if column == text_column {
                 require_text(&value, None).map_err(fault)?;
             }
@@ -134,6 +146,10 @@ fn unreadable(error: ParquetError) -> ReadError {
     }
 }
 
+fn is_binary_id(bytes: &[u8]) -> bool {
+    bytes.len() <= MAX_ID_BYTES && str::from_utf8(bytes).is_err()
+}
+
 fn value(field: Field) -> Value {
     match field {
         Field::Null => Value::Null,
@@ -145,6 +161,8 @@ fn value(field: Field) -> Value {
         }
         // NaN becomes null.
         Field::Double(number) => number.into(),
+        // The library ends a whole one with a point.
+        Field::Decimal(_) => field.to_string().trim_end_matches('.').into(),
         Field::ListInternal(list) => list.elements().iter().cloned().map(value).collect(),
         Field::Group(_) | Field::MapInternal(_) => {
             serde_json::json!({ "nested": field.to_string() })

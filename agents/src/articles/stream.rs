@@ -10,9 +10,10 @@ use super::columns::{Role, find_role, position};
 use super::error::{ReadError, Result, listed, quoted};
 use super::gzip;
 use super::input::encoding;
-use super::json::{self, Object};
+use super::json;
 use super::labels::Labels;
 use super::lines::{MAX_ROW_BYTES, NOT_UTF8, Text, decoded, too_long};
+use super::object::Object;
 use super::options::{Format, ReadOptions};
 use super::survey::{LabelSurvey, RowSurvey};
 
@@ -94,7 +95,7 @@ impl Stream {
 
     fn row(&mut self, object: Result<Object>) -> StreamRow {
         self.rows += 1;
-        let given = object.as_ref().ok().and_then(|object| object.get(ROW_KEY)?.as_u64());
+        let given = object.as_ref().ok().and_then(|object| object.values.get(ROW_KEY)?.as_u64());
         let number = given.map_or(self.rows, |number| number as usize);
         let mut article = Article {
             id: number.to_string(),
@@ -112,10 +113,10 @@ impl Stream {
         StreamRow { number, article, fault: fault.err() }
     }
 
-    fn fill(&mut self, article: &mut Article, object: Object) -> Result<()> {
+    fn fill(&mut self, article: &mut Article, mut object: Object) -> Result<()> {
         let options = &self.options;
-        let (mut keys, values): (Vec<_>, Vec<_>) = object.into_iter().unzip();
-        let mut cells: Vec<_> = values.iter().cloned().map(json::cell).collect();
+        let (mut keys, values): (Vec<_>, Vec<_>) = object.values.clone().into_iter().unzip();
+        let mut cells: Vec<String> = keys.iter().map(|key: &String| object.take(key)).collect();
         // Writers leave out a key whose value is null.
         let named = [&options.id_column, &options.title_column, &options.label_column];
         for name in named.into_iter().flatten().chain(&options.keep) {

@@ -1,11 +1,13 @@
 //! Excel workbooks. The sheet of articles is copied to a temporary CSV file, and read as any table.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 
 use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx};
 use zip::ZipArchive;
 
+use super::columns::{Role, find_role};
 use super::error::{ReadError, Result, listed, quoted, without_panic};
 use super::gzip::{MAX_GROWTH, grows_too_far};
 use super::header::{Header, first_lines};
@@ -19,9 +21,14 @@ const MAX_UNPACKED_BYTES: u64 = 500_000_000;
 const MAX_OLD_CELLS: usize = 10_000_000;
 /// Excel's own limit.
 const MAX_COLUMNS: u32 = 16_384;
+/// From here on, a float has no room for every digit of a whole number.
+const ROUNDED_FROM: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 const WHAT: &str = "Excel workbook";
 const OTHER_ZIP: &str = "is not a text file: it is a ZIP archive, a document other than an Excel \
                          workbook, or a workbook cut short; unpack it, or save it as XLSX, CSV or text";
+
+/// The columns that hold a rounded number, each with the first such row.
+type Rounded = HashMap<usize, u64>;
 
 enum Workbook {
     New(Box<Xlsx<BufReader<Handle>>>),
@@ -34,9 +41,10 @@ pub(super) fn table(source: &Source, options: &ReadOptions) -> Result<(Source, H
         let mut workbook = Workbook::open(source)?;
         let mut tables = Vec::new();
         for name in candidates(workbook.sheets(), options)? {
-            let copy = Source::of_text(workbook.copy(&name)?);
+            let (file, rounded) = workbook.copy(&name)?;
+            let copy = Source::of_text(file);
             if let Some(header) = Header::find(&first_lines(copy.lines()?)?, options) {
-                tables.push((name, copy, header.of_sheet()));
+                tables.push((name, copy, rounded, header.of_sheet()));
             }
         }
         if tables.iter().any(|(.., header)| header.has_text) {
@@ -47,10 +55,14 @@ pub(super) fn table(source: &Source, options: &ReadOptions) -> Result<(Source, H
             let problem = format!("the articles could be in any of {names}; choose with --sheet");
             return Err(ReadError::new(problem));
         }
-        tables
-            .pop()
-            .map(|(_, copy, header)| (copy, header))
-            .ok_or_else(|| ReadError::new("is empty"))
+        let (_, copy, rounded, header) = tables.pop().ok_or_else(|| ReadError::new("is empty"))?;
+        match find_role(Role::Id, &header.names, options)?.and_then(|id| rounded.get(&id)) {
+            Some(row) => Err(ReadError::new(format!(
+                "row {row}: the id is a number with more digits than a spreadsheet keeps; store the \
+                 ids as text, or name another column with --id-column"
+            ))),
+            None => Ok((copy, header)),
+        }
     })
 }
 
@@ -95,7 +107,7 @@ impl Workbook {
         }
     }
 
-    fn copy(&mut self, sheet: &str) -> Result<File> {
+    fn copy(&mut self, sheet: &str) -> Result<(File, Rounded)> {
         let mut copy = SheetCopy::new()?;
         match self {
             // Cell by cell, since one far cell would make a whole range of billions.
@@ -164,6 +176,7 @@ struct SheetCopy {
     row: u32,
     cells: Vec<String>,
     row_bytes: usize,
+    rounded: Rounded,
 }
 
 impl SheetCopy {
@@ -171,7 +184,7 @@ impl SheetCopy {
         let mut dialect = csv::WriterBuilder::new();
         dialect.flexible(true).quote_style(csv::QuoteStyle::Always);
         let writer = dialect.from_writer(tempfile::tempfile().map_err(cannot_copy)?);
-        Ok(Self { writer, row: 0, cells: Vec::new(), row_bytes: 0 })
+        Ok(Self { writer, row: 0, cells: Vec::new(), row_bytes: 0, rounded: Rounded::new() })
     }
 
     fn add(&mut self, (row, column): (u32, u32), value: &Data) -> Result<()> {
@@ -193,6 +206,9 @@ impl SheetCopy {
         }
         self.cells.resize(self.cells.len().max(column as usize + 1), String::new());
         self.cells[column as usize] = text;
+        if is_rounded(value) {
+            self.rounded.entry(column as usize).or_insert(u64::from(row) + 1);
+        }
         Ok(())
     }
 
@@ -208,14 +224,20 @@ impl SheetCopy {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<File> {
+    fn finish(mut self) -> Result<(File, Rounded)> {
         self.end_row()?;
-        self.writer.into_inner().map_err(cannot_copy)
+        Ok((self.writer.into_inner().map_err(cannot_copy)?, self.rounded))
     }
+}
+
+fn is_rounded(value: &Data) -> bool {
+    matches!(value, Data::Float(number) if number.abs() >= ROUNDED_FROM)
 }
 
 fn text(value: &Data) -> String {
     match value {
+        // Written out, it would end in zeros that pass for its digits.
+        Data::Float(number) if is_rounded(value) => format!("{number:E}"),
         Data::DateTime(moment) if moment.is_datetime() => {
             let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
             let date = format!("{year:04}-{month:02}-{day:02}");

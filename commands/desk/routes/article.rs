@@ -5,6 +5,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use newsjury_agents::articles::Article;
 use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::AtDesk;
 use crate::checker::{Finding, Keyed};
@@ -14,27 +16,23 @@ use crate::desk::{Bench, Desk, Problem};
 
 #[derive(Deserialize)]
 struct Sent {
-    id: Option<Id>,
+    /// As it was written, since a float would round a long number.
+    id: Option<Box<RawValue>>,
     title: Option<String>,
     text: String,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "an id is a string or a number")]
-enum Id {
-    Text(String),
-    Number(serde_json::Number),
 }
 
 /// Its id is empty if it came with none.
 pub(super) async fn read(body: Incoming) -> Result<Article, Problem> {
     let Sent { id, title, text } = body.json(r#"{"title": "...", "text": "..."}"#).await?;
     let mut article = Article::new(title.unwrap_or_default(), text);
-    article.id = match id {
-        Some(Id::Text(id)) => id,
-        Some(Id::Number(id)) => id.to_string(),
-        None => String::new(),
-    };
+    if let Some(written) = id {
+        article.id = match serde_json::from_str(written.get()) {
+            Ok(Value::String(id)) => id,
+            Ok(Value::Number(_)) => written.get().to_owned(),
+            _ => return Err(Problem::bad_request("an id is a string or a number")),
+        };
+    }
     Ok(article)
 }
 

@@ -2,6 +2,7 @@
 
 mod forms;
 mod limits;
+mod numbers;
 mod properties;
 mod writers;
 
