@@ -77,7 +77,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         Ok((trials, best))
     };
     let (trials, best) = match &args.output {
-        Some(path) => write_output(path, &inputs, compare)?,
+        Some(path) => write_output(path, &["toml"], &inputs, compare)?,
         None => compare(&mut std::io::sink())?,
     };
     show(&trials, best, &labels)?;

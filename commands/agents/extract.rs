@@ -17,6 +17,8 @@ use crate::scorer::{Scorer, ScorerArgs};
 use crate::scores_file::{Form, RowScores, ScoresFile};
 use crate::shard::Shard;
 
+const FORMS: [&str; 3] = ["csv", "jsonl", "ndjson"];
+
 /// Score articles, and write one row for each
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -81,7 +83,7 @@ pub(super) fn run(mut args: Args) -> Result<Outcome> {
     };
     let tally = match args.output.as_deref() {
         None if is_stream => filter::with_backlog(fill)?,
-        output => write_output(output.unwrap_or(Path::new("-")), &inputs, fill)?,
+        output => write_output(output.unwrap_or(Path::new("-")), &FORMS, &inputs, fill)?,
     };
     tally.report(started.elapsed().as_secs_f64());
     Ok(Outcome::with_failures(tally.failed))

@@ -107,7 +107,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     inputs.extend(sources::word_list_files(&panel.value, &panel.source));
     inputs.extend(args.contrast.iter().cloned().chain([panel.source.into()]));
     inputs.extend(args.model.model.iter().map(PathBuf::from));
-    let fitted = write_output(&args.output, &inputs, |file| {
+    let fitted = write_output(&args.output, &["json"], &inputs, |file| {
         let name = args.model.model.as_deref().or(panel.value.model());
         let model = Model::fetch(name.unwrap_or(Model::default_name()))?;
         let mut options = args.options(panel.value.fit_options(&model));

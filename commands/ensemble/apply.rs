@@ -80,7 +80,8 @@ impl Predict {
         let verdicts = ensemble.judge_all(&scores)?;
         let mut inputs = self.judge.input.files.clone();
         inputs.extend(self.judge.ensemble.as_deref().map(folder::files).unwrap_or_default());
-        let failures = write_output(&self.output, &inputs, |file| match &self.run_id {
+        let form = if self.run_id.is_some() { "tsv" } else { "csv" };
+        let failures = write_output(&self.output, &[form], &inputs, |file| match &self.run_id {
             Some(name) => write_run(file, name, ensemble.labels(), &scores, verdicts),
             None => write_table(file, ensemble.labels(), &scores, verdicts),
         })

@@ -46,7 +46,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         let article = article?;
         rows.push((subtask(&article)?, article));
     }
-    let failures = write_output(&args.output, &inputs, |file| {
+    let failures = write_output(&args.output, &["csv"], &inputs, |file| {
         let mut answers = Vec::new();
         for (subtask, plan) in plans.into_iter().enumerate() {
             let own = rows.iter().filter(|(other, _)| *other == subtask);

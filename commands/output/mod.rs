@@ -1,5 +1,6 @@
-//! Output files: whole or absent, and never in an input's place.
+//! Output files: whole or absent, and never in an input's place, and in the form that they are named for.
 
+mod form;
 mod part;
 mod spare;
 
@@ -8,16 +9,17 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
 pub(crate) use self::part::Part;
 pub(crate) use self::spare::{is_input, spare_from_stdout};
 
 /// Runs `fill` on a temporary file that takes `path`'s place only if `fill` succeeds.
-/// `-` is stdout.
+/// `-` is stdout. `extensions` are those that name what `fill` writes.
 pub(crate) fn write_output<T>(
     path: &Path,
+    extensions: &[&str],
     inputs: &[impl AsRef<Path>],
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
@@ -36,11 +38,10 @@ pub(crate) fn write_output<T>(
     ensure!(!is_input(path, inputs), "{} is also an input; choose another output", path.display());
     let target =
         fs::canonicalize(path).or_else(|_| std::path::absolute(path)).with_context(cannot_write)?;
-    ensure!(
-        !spare::is_part_of_a_model(path) && !spare::is_part_of_a_model(&target),
-        "{} is part of a model; choose another output",
-        path.display()
-    );
+    if let Some(whole) = spare::part_of(path).or_else(|| spare::part_of(&target)) {
+        bail!("{} is part of {whole}; choose another output", path.display());
+    }
+    form::check_name(path, extensions)?;
     // A file with no name, so that a run killed during a long fill leaves nothing behind.
     let mut draft = tempfile::tempfile_in(target.with_file_name("")).with_context(cannot_write)?;
     let result = fill_and_flush(&mut draft, path, fill)?;

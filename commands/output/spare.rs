@@ -1,13 +1,20 @@
-//! What no output may replace: the files that its run reads, under any of their names.
+//! What no output may replace: the files that its run reads, models and databases, under any name.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use newsjury_agents::private::SIDE_FILES;
 use same_file::Handle;
 
-const MODEL_SETTINGS: [&str; 4] =
-    ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja"];
+const MODEL_SETTINGS: [&str; 5] = [
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "chat_template.jinja",
+    "model.safetensors.index.json",
+];
 
 /// Whether `file` is one of `inputs`, among which `-` is stdin.
 pub(crate) fn is_input(file: &Path, inputs: &[impl AsRef<Path>]) -> bool {
@@ -33,8 +40,32 @@ fn regular(path: &Path) -> Option<Handle> {
     path.is_file().then(|| Handle::from_path(path).ok()).flatten()
 }
 
-/// Goes by the name, since presets, probes and ensembles bring models that no flag names.
-pub(super) fn is_part_of_a_model(file: &Path) -> bool {
+/// The model or database that `file` belongs to, in words. It goes by the file itself, since no
+/// flag names the cache, a desk's database, or the model that a preset or an ensemble brings.
+pub(super) fn part_of(file: &Path) -> Option<&'static str> {
+    let name = file.file_name()?.to_string_lossy();
+    let database = SIDE_FILES.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name);
+    // By name, since this very run may be about to make them.
+    if ["readings.sqlite", "readings.lock"].contains(&database) {
+        Some("the cache")
+    } else if [&name, database]
+        .iter()
+        .any(|it| starts_with(&file.with_file_name(it), b"SQLite format 3\0"))
+    {
+        Some("a database")
+    } else {
+        is_part_of_a_model(file).then_some("a model")
+    }
+}
+
+fn starts_with<const N: usize>(file: &Path, signature: &[u8; N]) -> bool {
+    let mut start = [0; N];
+    file.is_file()
+        && File::open(file).and_then(|mut it| it.read_exact(&mut start)).is_ok()
+        && start == *signature
+}
+
+fn is_part_of_a_model(file: &Path) -> bool {
     let has = |path: &Path, extension| {
         path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
     };
@@ -44,6 +75,8 @@ pub(super) fn is_part_of_a_model(file: &Path) -> bool {
         others.flatten().any(|other| has(&other.path(), "safetensors"))
     };
     let is_setting = MODEL_SETTINGS.iter().any(|name| file.ends_with(name));
-    file.is_file()
-        && (has(file, "gguf") || has(file, "safetensors") || (is_setting && is_beside_weights()))
+    let is_weights = has(file, "gguf") || has(file, "safetensors") || starts_with(file, b"GGUF");
+    // The hub's cache has a folder for each repository, in which files are named by their hashes.
+    let is_download = file.iter().any(|part| part.as_encoded_bytes().starts_with(b"models--"));
+    file.is_file() && (is_weights || is_download || (is_setting && is_beside_weights()))
 }

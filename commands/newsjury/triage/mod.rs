@@ -78,7 +78,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let keep = needed_column(&plan);
     let input = args.input.open(&[], keep.as_slice())?;
     let inputs = [args.input.paths(), plan.paths()].concat();
-    let rows = write_output(&args.output, &inputs, |file| {
+    let rows = write_output(&args.output, &["csv"], &inputs, |file| {
         let (model, features) = match is_english(&plan, &input)? {
             true => (shipped::CHECK_MODEL, None),
             false => (shipped::MANY_LANGUAGES_MODEL, Some(Features::Signs)),

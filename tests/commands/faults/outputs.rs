@@ -94,6 +94,64 @@ fn panels_probes_ensembles_and_models_are_inputs_too() {
     }
 }
 
+/// Each command with `-o FILE`, and an extension of what it writes. None could fetch its model.
+const WRITERS: [(&str, &str); 7] = [
+    ("agents extract in.csv", ".csv or .jsonl"),
+    ("agents fit in.csv", ".json"),
+    ("agents compare in.csv", ".toml"),
+    ("newsjury triage in.csv", ".csv"),
+    ("newsjury submit test.csv", ".csv"),
+    ("ensemble predict scores.csv --ensemble run", ".csv"),
+    ("ensemble predict scores.csv --ensemble run --run-id a", ".tsv"),
+];
+
+#[test]
+fn no_output_replaces_the_cache_a_database_or_a_download() {
+    let desk = with_ensemble();
+    desk.write("test.csv", "subtaskID,id,text\n1,1,Some words.\n");
+    desk.sh(FIT).exits(0);
+    drop(desk.serve(&["--ensemble", "run", "--check-only"]));
+    fs::rename(desk.path("desk.sqlite"), desk.path("marks")).unwrap();
+    symlink("cache/readings.sqlite", desk.path("link.csv")).unwrap();
+    let blobs = "hf/hub/models--owner--name/blobs";
+    fs::create_dir_all(desk.path(blobs)).unwrap();
+    desk.write(&format!("{blobs}/0f3a"), "{}");
+    let before = ["", "cache", blobs].map(|folder| desk.files(folder));
+    for (command, _) in WRITERS {
+        for (output, whole) in [
+            ("cache/readings.sqlite", "the cache"),
+            ("cache/readings.sqlite-wal", "the cache"),
+            ("cache/readings.lock", "the cache"),
+            ("link.csv", "a database"),
+            ("marks", "a database"),
+            ("marks-journal", "a database"),
+            (&format!("{blobs}/0f3a"), "a model"),
+        ] {
+            desk.sh(&format!("{command} -o {output}")).exits(2).says(&format!("part of {whole}"));
+        }
+    }
+    assert!(["", "cache", blobs].map(|folder| desk.files(folder)) == before);
+}
+
+#[test]
+fn a_name_that_promises_another_form_is_refused_before_any_model_is_fetched() {
+    let desk = with_ensemble();
+    desk.write("test.csv", "subtaskID,id,text\n1,1,Some words.\n");
+    for (command, written) in WRITERS {
+        for name in ["s.parquet", "s.XLSX", "s.csv.gz", "s.csv", "s.tsv", "s.json", "s.jsonl"] {
+            if !written.split(' ').any(|extension| extension == &name[1..]) {
+                let run = desk.sh(&format!("{command} -o {name}"));
+                run.exits(2).says(&format!("end the name in {written}"));
+                assert!(!desk.path(name).exists());
+            }
+        }
+    }
+    for name in ["s", "s.txt", "s.2024-05", "S.CSV"] {
+        desk.sh(&format!("agents extract in.csv --readout cues -o {name}")).exits(0);
+        assert_eq!(desk.rows(name).len(), 20);
+    }
+}
+
 #[test]
 fn a_private_output_stays_private() {
     let desk = with_ensemble();
