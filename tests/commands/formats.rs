@@ -177,13 +177,13 @@ fn adopt_cache(desk: &Desk, server: &str) {
 }
 
 #[test]
-fn a_stored_cache_is_hit_by_every_readout() {
+fn a_stored_cache_is_hit_by_every_local_readout() {
     let desk = Desk::new();
     // The stored answers are 7 and 2.
     let server = MockServer::start(|_| Response::tokens(&["5"], "stop"));
     adopt_cache(&desk, &server.url);
     let (model, probes) = (tiny_model(&desk), sample("three-labels/probes.json"));
-    let cases: [(_, &[&str], &[f64]); 4] = [
+    let cases: [(_, &[&str], &[f64]); 3] = [
         (
             THREE,
             &["--model", &model, "--probes", &probes],
@@ -191,7 +191,6 @@ fn a_stored_cache_is_hit_by_every_readout() {
         ),
         (TWO, &["--model", &model, "--readout", "answer"], &[0.478606, 0.494881]),
         (TWO, &["--model", &model, "--readout", "generate"], &[1.0, 1.0]),
-        (TWO, &["--endpoint", &server.url], &[7.0 / 9.0, 2.0 / 9.0]),
     ];
     for ((folder, agents), flags, scores) in cases {
         extract(&desk, folder, &[flags, &["--limit", "1"]].concat())
@@ -200,6 +199,9 @@ fn a_stored_cache_is_hit_by_every_readout() {
             agents.iter().zip(scores).map(|(agent, score)| (agent.to_string(), score.to_string()));
         assert_alike(&desk.rows("scores.csv"), &[then.collect()], agents, 1e-5);
     }
+    // Nothing says which model gave a server's stored answers.
+    extract(&desk, TWO.0, &["--endpoint", &server.url, "--limit", "1"]);
+    assert_eq!(desk.rows("scores.csv")[0]["fault"], "0.555556");
 }
 
 #[test]

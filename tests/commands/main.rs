@@ -29,6 +29,7 @@ mod panels;
 mod readouts;
 mod remote;
 mod remote_faults;
+mod remote_swaps;
 mod review_desk;
 mod samples;
 mod serve;

@@ -1,12 +1,14 @@
 //! Many articles' questions at a time, from the cache where they have been answered before.
 
 use std::collections::HashMap;
+use std::sync::Once;
 
 use futures_util::stream::{self, StreamExt, TryStreamExt};
 use serde_json::{Value, json};
 
 use super::client::block_on;
 use super::request::{Form, Question};
+use super::signature::Signature;
 use super::{Endpoint, text};
 use crate::error::{Result, Unscored};
 use crate::passage::Passage;
@@ -32,11 +34,16 @@ pub(crate) struct Answers {
 pub(crate) struct Asker {
     endpoint: Endpoint,
     pub cache: Cache,
+    unknown_model: Once,
 }
 
 impl Asker {
     pub fn new(endpoint: &Endpoint, resources: &Resources) -> Result<Self> {
-        Ok(Self { endpoint: endpoint.clone(), cache: Cache::open(&resources.cache)? })
+        Ok(Self {
+            endpoint: endpoint.clone(),
+            cache: Cache::open(&resources.cache)?,
+            unknown_model: Once::new(),
+        })
     }
 
     /// One outcome per job, in order. `is_fresh` asks even what is cached.
@@ -46,12 +53,19 @@ impl Asker {
         is_fresh: bool,
         progress: Progress,
     ) -> Result<Vec<Result<Answers, Unscored>>> {
+        // Each time, since a desk or a long run may outlast a model.
+        let model = if jobs.iter().any(Result::is_ok) { self.model()? } else { None };
+        let is_fresh = is_fresh || model.is_none();
         // A repeat is asked once: it would cost twice, and might be answered differently.
         let mut rows: HashMap<Vec<Key>, (&Job, Vec<usize>)> = HashMap::new();
         let mut outcomes = Vec::new();
         for (row, job) in jobs.iter().enumerate() {
             match job {
-                Ok(job) => rows.entry(self.keys(job)).or_insert((job, Vec::new())).1.push(row),
+                Ok(job) => rows
+                    .entry(self.keys(job, model.as_ref()))
+                    .or_insert((job, Vec::new()))
+                    .1
+                    .push(row),
                 Err(reason) => {
                     progress(false);
                     outcomes.push((row, Err(reason.clone())));
@@ -86,8 +100,25 @@ impl Asker {
         Ok(block_on(self.endpoint.server.start(&whole, max_tokens))?.map(String::from))
     }
 
+    /// The model that is behind the name now, if it can be told from another.
+    fn model(&self) -> Result<Option<Signature>> {
+        let server = &self.endpoint.server;
+        let Some(signature) = block_on(Signature::take(server))? else {
+            self.unknown_model.call_once(|| {
+                tracing::info!(
+                    "The server's model did not answer a trial question, so it cannot be told from \
+                     another, and the cache is not used."
+                );
+            });
+            return Ok(None);
+        };
+        let (place, style) = (server.client.address.place(), server.digits.map(|it| it.top_tokens));
+        let key = key_of(&json!(["signatures", place, self.endpoint.fingerprint(), style]));
+        signature.as_known(&self.cache, &key).map(Some)
+    }
+
     /// Two servers may give one name to different models, so the place is part of the key.
-    fn keys(&self, job: &Job) -> Vec<Key> {
+    fn keys(&self, job: &Job, model: Option<&Signature>) -> Vec<Key> {
         let place = self.endpoint.server.client.address.place();
         let article = (text::joined(job.passage, job.max_tokens), job.max_tokens);
         let key = |Question { script, form }: &Question| {
@@ -95,7 +126,15 @@ impl Asker {
                 Form::Digits(style) => json!(style.top_tokens),
                 Form::Json { schema, .. } => schema.clone(),
             };
-            key_of(&json!(["remote", place, self.endpoint.fingerprint(), script, form, article]))
+            key_of(&json!([
+                "remote",
+                place,
+                self.endpoint.fingerprint(),
+                model,
+                script,
+                form,
+                article
+            ]))
         };
         job.questions.iter().map(key).collect()
     }

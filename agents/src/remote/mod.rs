@@ -9,6 +9,7 @@ mod ratings;
 mod reply;
 mod request;
 mod server;
+mod signature;
 mod text;
 
 use std::fmt;
@@ -93,7 +94,7 @@ impl Endpoint {
     }
 
     /// Sixteen hex digits for the model's name and the way it is prompted. The URL is no part of
-    /// them, and a server can change the weights behind a name unnoticed.
+    /// them, nor are the weights: the cache tells those apart by the model's answers.
     pub fn fingerprint(&self) -> &str {
         &self.fingerprint
     }

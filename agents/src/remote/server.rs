@@ -15,7 +15,8 @@ use crate::prompt::Script;
 
 /// Decoding is greedy, so more tries would mostly bring the same reply again.
 const TRIES_FOR_A_VALID_REPLY: usize = 3;
-const TRIAL_TEXT: &str = "The town library will close an hour early on Monday, the council said.";
+pub(super) const TRIAL_TEXT: &str =
+    "The town library will close an hour early on Monday, the council said.";
 
 pub(super) struct Server {
     pub client: Client,
@@ -150,7 +151,7 @@ impl Server {
     }
 
     /// Asks again while the reply is flawed.
-    async fn insist(
+    pub async fn insist(
         &self,
         question: &Question,
         article: &str,
@@ -196,7 +197,7 @@ impl Server {
 }
 
 /// A question that holds nothing of the user's.
-fn trial(digits: Option<DigitStyle>) -> Question {
+pub(super) fn trial(digits: Option<DigitStyle>) -> Question {
     let script = Script {
         system: "You rate texts.".into(),
         before: String::new(),
