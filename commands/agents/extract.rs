@@ -9,6 +9,7 @@ use newsjury_agents::articles::Stream;
 use newsjury_agents::models::Model;
 
 use super::filter;
+use super::label_check::LabelCheck;
 use super::tally::Tally;
 use crate::Outcome;
 use crate::input::{Input, InputArgs};
@@ -66,8 +67,13 @@ pub(super) fn run(mut args: Args) -> Result<Outcome> {
     let is_stream = matches!(rows, Rows::Arriving(_));
     let fill = |sink: &mut dyn Write| {
         let mut scorer = Scorer::new(plan, Model::default_name())?;
+        let mut labels = LabelCheck::default();
         let stamp = match &rows {
-            Rows::Checked(input) => input.stamp(),
+            Rows::Checked(input) => {
+                input.articles().try_for_each(|article| labels.add(&article?, &mut scorer))?;
+                labels.judge(&mut scorer)?;
+                input.stamp()
+            }
             Rows::Arriving(_) => Shard::WHOLE_STAMP.to_owned(),
         };
         let mut file = ScoresFile::start(sink, form, &scorer.maker(), &args.keep, stamp)?;
@@ -76,8 +82,11 @@ pub(super) fn run(mut args: Args) -> Result<Outcome> {
             Rows::Checked(input) => {
                 score(&input, args.shard.rows(usize::MAX), &mut scorer, &mut file, &mut tally)?;
             }
-            Rows::Arriving(stream) => filter::score(*stream, &mut scorer, &mut file, &mut tally)?,
+            Rows::Arriving(stream) => {
+                filter::score(*stream, &mut scorer, &mut labels, &mut file, &mut tally)?
+            }
         }
+        tally.add_read_ahead(&labels.computed);
         file.flush()?;
         Ok(tally)
     };

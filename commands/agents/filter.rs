@@ -11,6 +11,7 @@ use std::thread;
 use anyhow::Result;
 use newsjury_agents::articles::{Stream, StreamRow};
 
+use super::label_check::LabelCheck;
 use super::tally::Tally;
 use crate::input::Input;
 use crate::scorer::Scorer;
@@ -24,6 +25,7 @@ const BACKLOG_ROWS: usize = 100_000;
 pub(super) fn score(
     stream: Stream,
     scorer: &mut Scorer,
+    labels: &mut LabelCheck,
     file: &mut ScoresFile,
     tally: &mut Tally,
 ) -> Result<()> {
@@ -38,6 +40,7 @@ pub(super) fn score(
                 tally.add_failure(*number, &article.id, fault);
                 file.add(*number, article, RowScores::unread(&fault.to_string()))?;
             } else {
+                run.iter().try_for_each(|row| labels.add(&row.article, scorer))?;
                 let input = Input::Held(run.iter().map(|row| row.article.clone()).collect());
                 let numbers = run.iter().map(|row| row.number);
                 super::extract::score(&input, numbers, scorer, file, tally)?;
@@ -45,7 +48,7 @@ pub(super) fn score(
         }
         file.flush()?;
     }
-    Ok(())
+    labels.judge(scorer)
 }
 
 /// Runs `fill` on a stdout whose writes return at once, though the reader is not reading yet.

@@ -11,11 +11,12 @@ use newsjury_agents::cues::Cues;
 use newsjury_agents::models::Model;
 use newsjury_agents::{Contrast, FitOptions, Panel, Probes};
 
+use super::label_check::LabelCheck;
 use crate::input::InputArgs;
 use crate::output::write_output;
 use crate::progress::Progress;
-use crate::scorer::ModelArgs;
 use crate::scorer::sources::{self, DEFAULT_PANEL};
+use crate::scorer::{ModelArgs, Scorer, ScorerArgs};
 use crate::terminal::printable;
 use crate::{Outcome, shipped};
 
@@ -110,6 +111,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let fitted = write_output(&args.output, &["json"], &inputs, |file| {
         let name = args.model.model.as_deref().or(panel.value.model());
         let model = Model::fetch(name.unwrap_or(Model::default_name()))?;
+        args.check_labels(&articles, &model, &panel.value)?;
         let mut options = args.options(panel.value.fit_options(&model));
         options.languages = languages;
         let progress = Progress::new((articles.len() + contrast.len()) * options.max_tokens.len());
@@ -172,6 +174,19 @@ impl Args {
         let mut articles = input.articles().collect::<Result<Vec<_>>>()?;
         articles.retain(|article| article.label.is_some());
         Ok(articles)
+    }
+
+    fn check_labels(&self, articles: &[Article], model: &Model, panel: &Panel) -> Result<()> {
+        if articles.iter().all(|article| article.label_by_convention.is_none())
+            || sources::shipped_probes(model, panel)?.is_none()
+        {
+            return Ok(());
+        }
+        let (mut shipped, mut check) = (ScorerArgs::default(), LabelCheck::default());
+        shipped.model = self.model.clone();
+        let mut scorer = Scorer::new(shipped.plan()?, Model::default_name())?;
+        articles.iter().try_for_each(|article| check.add(article, &mut scorer))?;
+        check.judge(&mut scorer)
     }
 
     fn options(&self, mut options: FitOptions) -> FitOptions {

@@ -4,6 +4,7 @@ mod compare;
 mod extract;
 mod filter;
 mod fit;
+mod label_check;
 mod pull;
 mod show;
 mod tally;

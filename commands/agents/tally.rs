@@ -40,6 +40,12 @@ impl Tally {
         }
     }
 
+    /// Rows that this run read ahead, and so found in the cache. Each is given by its tokens.
+    pub(super) fn add_read_ahead(&mut self, computed: &[usize]) {
+        self.cached = self.cached.saturating_sub(computed.len());
+        self.tokens += computed.iter().sum::<usize>();
+    }
+
     pub(super) fn report(&self, seconds: f64) {
         let Self { rows, failed, cut, cached, tokens, without_word_lists } = self;
         if *failed > 0 {

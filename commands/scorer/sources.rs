@@ -51,7 +51,7 @@ pub(super) fn probes(name: &str) -> Result<Sourced<Probes>> {
     }
 }
 
-pub(super) fn shipped_probes(model: &Model, panel: &Panel) -> Result<Option<Sourced<Probes>>> {
+pub(crate) fn shipped_probes(model: &Model, panel: &Panel) -> Result<Option<Sourced<Probes>>> {
     for (name, _) in shipped::PROBES {
         // Panels are quicker to parse than probes.
         let own = self::panel(name.split('-').next().unwrap_or_default())?.value;

@@ -21,6 +21,7 @@ mod filter;
 mod fit;
 mod formats;
 mod inputs;
+mod label_check;
 mod llama_server;
 mod main_job;
 mod mock_server;

@@ -14,6 +14,9 @@ pub struct Article {
     pub text: String,
     /// An index into the label names. `None` is unlabelled.
     pub label: Option<usize>,
+    /// The value that the label was read from, where only convention says what it means, as with
+    /// `1` or `true`. There are then two labels.
+    pub label_by_convention: Option<String>,
     /// The cells of the kept columns, in the order in which they were asked for.
     pub kept: Vec<String>,
     /// The file's name as it was given.

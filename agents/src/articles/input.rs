@@ -88,6 +88,7 @@ impl Input {
     fn article(&self, part: &Part, row: usize, mut cells: Vec<String>) -> Article {
         let (file, columns) = (&part.file, &part.file.columns);
         let copy = |column: Option<usize>| column.map(|it| cells[it].clone()).unwrap_or_default();
+        let own_label = self.own_label(file, &cells).filter(|_| file.label.is_none());
         let mut article = Article {
             id: match copy(columns.id).trim() {
                 "" => format!("{}{row}", part.id_prefix),
@@ -95,8 +96,9 @@ impl Input {
             },
             label: match &file.label {
                 Some(name) => self.labels.named(name),
-                None => self.own_label(file, &cells).and_then(|(_, meaning)| meaning.label()),
+                None => own_label.and_then(|(_, meaning)| meaning.label()),
             },
+            label_by_convention: own_label.and_then(|(value, meaning)| meaning.convention(value)),
             kept: part.kept.iter().map(|&column| copy(column)).collect(),
             source: file.name.clone(),
             title: copy(columns.title),

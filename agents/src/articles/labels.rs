@@ -31,6 +31,11 @@ impl Meaning {
             Self::Unlabelled | Self::Unknown => None,
         }
     }
+
+    /// For [`Article::label_by_convention`](super::Article::label_by_convention).
+    pub(super) fn convention(self, value: &str) -> Option<String> {
+        matches!(self, Self::Assumed(_)).then(|| normal(value))
+    }
 }
 
 #[derive(Debug, Default)]

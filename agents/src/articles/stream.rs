@@ -140,6 +140,7 @@ impl Stream {
             let meaning = self.labels.meaning(&cells[key], &keys[key]);
             self.label_survey.add(&cells[key], meaning);
             article.label = meaning.label();
+            article.label_by_convention = meaning.convention(&cells[key]);
         }
         article.title = find(Role::Title)?.map(|key| cells[key].clone()).unwrap_or_default();
         let text = find(Role::Text)?.ok_or_else(|| {

@@ -23,7 +23,8 @@ fn read_all(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Vec<Articl
     let files: Vec<_> = files.iter().map(write).collect();
     let input = Input::open(&files, options).map_err(|error| error.to_string())?;
     assert_eq!(input.articles().count(), input.len());
-    let without_source = |article| Article { source: String::new(), ..article };
+    let without_source =
+        |article| Article { source: String::new(), label_by_convention: None, ..article };
     Ok(input.articles().map(Result::unwrap).map(without_source).collect())
 }
 
