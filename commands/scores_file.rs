@@ -14,7 +14,9 @@ use crate::output::text_cell;
 use crate::scorer::{Maker, Scored};
 
 const FORMAT: usize = 1;
-const ROW_COLUMNS: [&str; 6] = ["language", "cut", "error", "text_hash", "source", "row"];
+/// No agent's name has a dot, so `text.sketch` takes none that a panel could be using.
+const ROW_COLUMNS: [&str; 7] =
+    ["language", "cut", "error", "text_hash", "text.sketch", "source", "row"];
 const RUN_COLUMNS: [&str; 7] = ["shard", "labels", "model", "panel", "readout", "probes", "format"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -155,6 +157,7 @@ impl<'a> ScoresFile<'a> {
             Cell::Flag(found.is_cut),
             Cell::Ours(found.error),
             Cell::Ours(found.text_hash),
+            Cell::Ours(article.text_sketch()),
             Cell::Theirs(article.source.clone()),
             Cell::Count(row),
         ];

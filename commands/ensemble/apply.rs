@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use newsjury_ensemble::{Ensemble, Scores};
 
-use super::folder::{self, fitted_texts};
+use super::folder;
 use super::options::{Input, LabelFree};
 use super::verdicts::{write_run, write_table};
 use crate::Outcome;
@@ -55,10 +55,11 @@ struct Judge {
 }
 
 impl Judge {
-    fn load(&self) -> Result<(Ensemble, Scores)> {
+    /// Only figures need to know which rows are near-repeats.
+    fn load(&self, for_figures: bool) -> Result<(Ensemble, Scores)> {
         let Some(folder) = &self.ensemble else {
             ensure!(self.label_free.label_free, "give either --ensemble DIR or --label-free");
-            return self.label_free.fit(&self.input);
+            return self.label_free.fit(&self.input, for_figures);
         };
         let mut ensemble = Ensemble::load(folder)?;
         ensure!(
@@ -69,14 +70,14 @@ impl Judge {
         if let Some(prior) = self.label_free.prior {
             ensemble = ensemble.with_prior(prior)?;
         }
-        let scores = self.input.read(ensemble.read_settings())?;
+        let scores = self.input.read(ensemble.read_settings(), for_figures)?;
         Ok((ensemble, scores))
     }
 }
 
 impl Predict {
     pub(super) fn run(self) -> Result<Outcome> {
-        let (ensemble, scores) = self.judge.load()?;
+        let (ensemble, scores) = self.judge.load(false)?;
         let verdicts = ensemble.judge_all(&scores)?;
         let mut inputs = self.judge.input.files.clone();
         inputs.extend(self.judge.ensemble.as_deref().map(folder::files).unwrap_or_default());
@@ -92,17 +93,8 @@ impl Predict {
 
 impl Evaluate {
     pub(super) fn run(self) -> Result<Outcome> {
-        let (ensemble, scores) = self.judge.load()?;
+        let (ensemble, scores) = self.judge.load(true)?;
         let evaluation = ensemble.evaluate(&scores)?;
-        let fitted = self.judge.ensemble.as_deref().map(fitted_texts).unwrap_or_default();
-        let labelled = (0..scores.len()).filter(|&row| !scores.label(row).is_empty());
-        let seen = labelled.filter(|&row| fitted.contains(scores.text_hash(row))).count();
-        if seen > 0 {
-            tracing::warn!(
-                "the ensemble was fitted on {seen} of these rows, so the figures flatter it; its \
-                 metrics.json has those of the rows held out"
-            );
-        }
         super::show(if self.json { evaluation.to_json() } else { evaluation.to_string() })?;
         Ok(Outcome::with_failures(evaluation.unscored()))
     }

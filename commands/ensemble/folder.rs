@@ -1,6 +1,5 @@
 //! The folder that `ensemble train` writes.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,30 +7,30 @@ use anyhow::{Context, Result, ensure};
 use newsjury_agents::fingerprint;
 use newsjury_ensemble::{Ensemble, Scores, Training};
 
+use super::written::{LIST, Written};
 use crate::output::{Part, is_input, text_cell};
 use crate::shipped;
 
-const SPLIT: &str = "split.csv";
+pub(super) const METRICS: &str = "metrics.json";
+pub(super) const REPORT: &str = "report.html";
 /// What a run writes, and what of an earlier run's must not outlive it. The ensemble is first.
 const RESULTS: [&str; 7] = [
     Ensemble::FILE,
-    "metrics.json",
+    METRICS,
     "roc_curve.png",
     "reliability.png",
     "loss_vs_epoch.png",
-    "report.html",
-    SPLIT,
+    REPORT,
+    Training::SPLIT_FILE,
 ];
 
-const COPIES: [&str; 2] = ["panel.toml", "probes.json"];
-/// Is there while a run's files take their places, and tells the next run that they are ours.
-const UNFINISHED: &str = ".unfinished";
+pub(super) const COPIES: [&str; 2] = ["panel.toml", "probes.json"];
 
 type Document = (&'static str, Vec<u8>);
 
 /// Every file that a run may have written in a folder.
 pub(crate) fn files(folder: &Path) -> Vec<PathBuf> {
-    RESULTS.iter().chain(&COPIES).map(|name| folder.join(name)).collect()
+    RESULTS.iter().chain(&COPIES).chain(&[LIST]).map(|name| folder.join(name)).collect()
 }
 
 pub(super) struct Folder<'a> {
@@ -67,6 +66,7 @@ impl<'a> Folder<'a> {
 
     /// Writes everything aside first, so a failure leaves an earlier run as it was. The old ensemble
     /// goes first and the new one comes last, so none ever lies beside another run's figures.
+    /// No file is replaced or removed but those that a run wrote.
     pub(super) fn save(&self, ensemble: &Ensemble, mut documents: Vec<Document>) -> Result<()> {
         let cannot_write = || format!("cannot write in {}", self.path.display());
         fs::create_dir_all(self.path).with_context(cannot_write)?;
@@ -74,9 +74,28 @@ impl<'a> Folder<'a> {
         self.spare_inputs()?;
         // Held to the end, so that two runs take turns.
         let mut last = Part::claim(&self.path.join(Ensemble::FILE)).with_context(cannot_write)?;
-        let unfinished = self.path.join(UNFINISHED);
-        let held_a_run = self.path.join(Ensemble::FILE).exists() || unfinished.exists();
-        documents.extend(self.copies(ensemble, held_a_run)?);
+        let mut written = Written::find(self.path, RESULTS.into_iter().chain(COPIES))?;
+        // An equal file of the user's, such as the original, does as well and stays theirs.
+        documents.extend(copies(ensemble).filter(|(name, bytes)| {
+            written.has(name) || !fs::read(self.path.join(name)).is_ok_and(|found| found == *bytes)
+        }));
+        let json = ensemble.to_json().into_bytes();
+        let new: Vec<_> = documents
+            .iter()
+            .map(|(name, bytes)| (*name, bytes))
+            .chain([(Ensemble::FILE, &json)])
+            .collect();
+        let names: Vec<_> = new.iter().map(|(name, _)| *name).collect();
+        let is_theirs =
+            |name: &&str| !written.has(name) && self.path.join(name).symlink_metadata().is_ok();
+        let theirs: Vec<_> = names.iter().copied().filter(is_theirs).collect();
+        ensure!(
+            theirs.is_empty(),
+            "{} in {} would be overwritten, and `ensemble train` did not write that or it has been \
+             changed since; move it away, or choose another folder",
+            theirs.join(", "),
+            self.path.display()
+        );
 
         let mut replace = || {
             let mut parts = Vec::new();
@@ -89,34 +108,29 @@ impl<'a> Folder<'a> {
                 part.fill(bytes.as_slice())?;
                 parts.push(part);
             }
-            last.fill(ensemble.to_json().as_bytes())?;
-            fs::write(&unfinished, "")?;
-            let earlier = RESULTS.iter().map(|name| self.path.join(name));
-            earlier.filter(|file| held_a_run && file.exists()).try_for_each(fs::remove_file)?;
-            parts.into_iter().try_for_each(Part::place)
+            last.fill(json.as_slice())?;
+            let earlier: Vec<_> = RESULTS.into_iter().filter(|name| written.has(name)).collect();
+            // With both runs on the list, the next knows whatever a kill leaves.
+            new.iter().for_each(|(name, bytes)| written.add(name, bytes));
+            written.save(self.path)?;
+            earlier.iter().try_for_each(|name| fs::remove_file(self.path.join(name)))?;
+            parts.into_iter().try_for_each(Part::place)?;
+            earlier.iter().chain(&names).for_each(|name| written.forget(name));
+            new.iter().for_each(|(name, bytes)| written.add(name, bytes));
+            written.save(self.path)
         };
         replace().and_then(|()| last.place()).with_context(cannot_write)?;
-        // Another run may have had its turn, and removed it.
-        let _ = fs::remove_file(unfinished);
-        let names: Vec<_> =
-            documents.iter().map(|(name, _)| *name).chain([Ensemble::FILE]).collect();
         tracing::info!("Saved in {}: {}.", self.path.display(), names.join(", "));
         Ok(())
     }
+}
 
-    /// Built-in files are copied too, so that the ensemble outlives a release that changes them.
-    fn copies(&self, ensemble: &Ensemble, held_a_run: bool) -> Result<Vec<Document>> {
-        let (identity, mut copies) = (ensemble.identity(), Vec::new());
-        let sources = [(&identity.panel, shipped::PANELS), (&identity.probes, shipped::PROBES)];
-        for (name, (cell, shelf)) in COPIES.into_iter().zip(sources) {
-            let Some(bytes) = named_file(cell, shelf) else { continue };
-            let copy = self.path.join(name);
-            let is_free = held_a_run || fs::read(&copy).map_or(true, |found| found == bytes);
-            ensure!(is_free, "{} would be overwritten; choose another folder", copy.display());
-            copies.push((name, bytes));
-        }
-        Ok(copies)
-    }
+/// Built-in files are copied too, so that the ensemble outlives a release that changes them.
+fn copies(ensemble: &Ensemble) -> impl Iterator<Item = Document> {
+    let identity = ensemble.identity();
+    let sources = [(&identity.panel, shipped::PANELS), (&identity.probes, shipped::PROBES)];
+    let named = COPIES.into_iter().zip(sources);
+    named.filter_map(|(name, (cell, shelf))| Some((name, named_file(cell, shelf)?)))
 }
 
 /// The contents of the file that a `SOURCE#FINGERPRINT` names, if it is there and unchanged.
@@ -143,18 +157,8 @@ fn named_file(cell: &str, shelf: shipped::Shelf) -> Option<Vec<u8>> {
 /// Which part of the split each row fell in.
 pub(super) fn split_document(training: &Training, scores: &Scores) -> Result<Document> {
     let mut table = csv::Writer::from_writer(Vec::new());
-    table.write_record(["id", "part", "text_hash"])?;
-    for row in 0..scores.len() {
-        let cells = [scores.id(row), training.part(row).unwrap_or_default(), scores.text_hash(row)];
-        table.write_record(cells.map(text_cell).iter().map(|cell| cell.as_bytes()))?;
+    for cells in training.split_table(scores)? {
+        table.write_record(cells.iter().map(|cell| text_cell(cell).into_owned()))?;
     }
-    Ok((SPLIT, table.into_inner()?))
-}
-
-/// The hashes of the texts that the ensemble in a folder was fitted on, as far as it still says.
-pub(super) fn fitted_texts(folder: &Path) -> HashSet<String> {
-    let rows = csv::Reader::from_path(folder.join(SPLIT)).map(csv::Reader::into_deserialize);
-    let rows = rows.into_iter().flatten().map_while(|row: csv::Result<[String; 3]>| row.ok());
-    let fitted = rows.filter(|[_, part, _]| part == "training" || part == "validation");
-    fitted.map(|[_, _, hash]| hash).filter(|hash| !hash.is_empty()).collect()
+    Ok((Training::SPLIT_FILE, table.into_inner()?))
 }

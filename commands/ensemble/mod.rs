@@ -5,6 +5,7 @@ pub(crate) mod folder;
 pub(crate) mod options;
 mod train;
 mod verdicts;
+mod written;
 
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -62,23 +62,28 @@ impl Input {
         self.features.map(FeatureSet::from)
     }
 
-    pub(super) fn read(&self, mut settings: ReadSettings) -> Result<Scores> {
+    pub(super) fn read(&self, mut settings: ReadSettings, for_figures: bool) -> Result<Scores> {
+        settings.without_sketches = !for_figures;
         spare_from_stdout(&self.files)?;
         settings.labels.clone_from(&self.labels);
         Ok(Scores::read(&self.files, &settings)?)
     }
 
     /// Reads the scores, and those of `columns` that are named.
-    pub(super) fn read_with(&self, columns: &[&Option<String>]) -> Result<Scores> {
+    pub(super) fn read_with(
+        &self,
+        columns: &[&Option<String>],
+        for_figures: bool,
+    ) -> Result<Scores> {
         let mut settings = ReadSettings::default();
         settings.columns = columns.iter().copied().flatten().cloned().collect();
-        self.read(settings)
+        self.read(settings, for_figures)
     }
 }
 
 impl LabelFree {
-    pub(super) fn fit(&self, input: &Input) -> Result<(Ensemble, Scores)> {
-        let scores = input.read_with(&[&self.per])?;
+    pub(super) fn fit(&self, input: &Input, for_figures: bool) -> Result<(Ensemble, Scores)> {
+        let scores = input.read_with(&[&self.per], for_figures)?;
         let mut settings = LabelFreeSettings::default();
         settings.features = input.features();
         settings.prior = self.prior;

@@ -73,7 +73,7 @@ impl Train {
     pub(super) fn run(self) -> Result<Outcome> {
         let folder = Folder::claim(&self.output, &self.input.files)?;
         if self.label_free.label_free {
-            let (ensemble, _) = self.label_free.fit(&self.input)?;
+            let (ensemble, _) = self.label_free.fit(&self.input, false)?;
             folder.save(&ensemble, Vec::new())?;
             return Ok(Outcome::Complete);
         }
@@ -84,7 +84,7 @@ impl Train {
         );
         let mut settings = self.learning.into_settings();
         settings.features = self.input.features();
-        let scores = self.input.read_with(&[&settings.group, &settings.balance])?;
+        let scores = self.input.read_with(&[&settings.group, &settings.balance], true)?;
         let training = train(&scores, &settings)?;
         let mut documents = training.documents()?;
         documents.push(folder::split_document(&training, &scores)?);

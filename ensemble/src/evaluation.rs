@@ -1,5 +1,7 @@
 //! An ensemble's figures on labelled rows.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use crate::ensemble::{Ensemble, pretty_json};
@@ -8,7 +10,8 @@ use crate::features::{direction, namesake};
 use crate::matrix::Matrix;
 use crate::metrics::{Assessment, Judged, Ranked, chance_error};
 use crate::scores::Scores;
-use crate::stats::{argmax, having};
+use crate::stats::{argmax, having, varies};
+use crate::unseen::Seen;
 
 /// The version of `metrics.json` and of an evaluation's JSON.
 pub(crate) const FORMAT: u64 = 1;
@@ -19,12 +22,21 @@ pub struct Evaluation {
     format: u64,
     pub(crate) labels: Vec<String>,
     pub(crate) threshold: Option<f64>,
-    rows: LeftOut,
+    pub(crate) rows: Uncounted,
     pub(crate) test: Assessment,
     pub(crate) features: Vec<FeatureFigures>,
 }
 
 /// The rows that no figure counts.
+#[derive(Debug, Serialize)]
+pub(crate) struct Uncounted {
+    #[serde(flatten)]
+    left_out: LeftOut,
+    #[serde(flatten)]
+    pub(crate) seen: Seen,
+}
+
+/// The rows that can be neither learned from nor measured.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct LeftOut {
     pub(crate) unlabelled: usize,
@@ -45,36 +57,50 @@ pub(crate) struct FeatureFigures {
 }
 
 impl Ensemble {
-    /// Judges the labelled rows and compares the verdicts with their labels.
+    /// Judges the labelled rows and compares the verdicts with their labels. It leaves out those
+    /// that a learned ensemble was fitted on, and their near-repeats, and refuses if none are left.
     pub fn evaluate(&self, scores: &Scores) -> Result<Evaluation> {
         let verdicts = self.judge_all(scores)?;
-        let labels = scores.truth(self.labels())?;
-        let (mut rows, mut probabilities, mut truth) = (Vec::new(), Vec::new(), Vec::new());
-        for (row, (verdict, label)) in verdicts.zip(&labels).enumerate() {
-            if let (Ok(verdict), Some(label)) = (verdict, label) {
-                rows.push(row);
-                probabilities.push(verdict.probabilities);
-                truth.push(*label);
-            }
-        }
+        let (labels, values) = (scores.truth(self.labels())?, scores.matrix(self.features())?);
+        let judged = verdicts.zip(&labels).enumerate();
+        let judged: Vec<_> = judged
+            .filter_map(|(row, (verdict, label))| {
+                Some((row, verdict.ok()?.probabilities, (*label)?))
+            })
+            .collect();
         require!(
-            !rows.is_empty(),
+            !judged.is_empty(),
             Scores,
             "no labelled row has the scores that the ensemble reads"
         );
+        let left_out = LeftOut::announce(&labels, judged.len());
+        let marks: Vec<_> =
+            judged.iter().map(|&(row, ..)| scores.mark(row, values.row(row))).collect();
+        let (stories, seen) = self.unseen_stories(&marks)?;
+        let unseen = judged.into_iter().zip(stories);
+        let (rows, probabilities, truth, stories): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = unseen
+            .filter_map(|((row, probabilities, label), story)| {
+                Some((row, probabilities, label, story?))
+            })
+            .collect();
+
+        let mut told = HashSet::new();
+        let firsts = (0..rows.len()).filter(|&place| told.insert(stories[place]));
+        let evidence = firsts.map(|place| (rows[place], probabilities[place][1]));
+        scores.check_convention(self.labels(), evidence)?;
         if truth.iter().all(|&label| label == truth[0]) {
             let label = &self.labels()[truth[0]];
             tracing::warn!("every labelled row is {label}, so AUC and others are undefined");
         }
-        let values = scores.matrix(self.features())?.select(&rows);
+        let values = values.select(&rows);
         warn_of_chance(self.features(), self.labels(), &values, &truth);
         Ok(Evaluation {
             format: FORMAT,
             labels: self.labels().to_vec(),
             threshold: self.binary_threshold(),
-            rows: LeftOut::announce(&labels, rows.len()),
+            rows: Uncounted { left_out, seen },
             test: Judged::new(&probabilities, &truth, self.binary_threshold())
-                .assess(self.labels()),
+                .assess(self.labels(), &stories),
             features: FeatureFigures::of(self.features(), self.labels(), &values, &truth),
         })
     }
@@ -83,7 +109,7 @@ impl Ensemble {
 impl Evaluation {
     /// How many labelled rows got no verdict.
     pub fn unscored(&self) -> usize {
-        self.rows.unscored
+        self.rows.left_out.unscored
     }
 
     /// The figures, under the same names as in `metrics.json`.
@@ -153,7 +179,7 @@ pub(crate) fn warn_of_chance(
         let (_, scores, truth) = directed(name, labels, values.column(feature), truth);
         let Some(auc) = Ranked::new(&scores, &truth).auc() else { continue };
         let (rows, margin) = (truth.len(), 1.96 * chance_error(&truth));
-        let finding = if scores.iter().all(|&score| score == scores[0]) {
+        let finding = if !varies(&scores) {
             "is constant, and so no better than chance"
         } else if auc < 0.5 - margin {
             "is below chance: it points the wrong way"

@@ -36,6 +36,7 @@ mod stats;
 #[cfg(test)]
 mod testing;
 mod training;
+mod unseen;
 
 pub use ensemble::{Ensemble, Verdict};
 pub use error::Error;

@@ -96,6 +96,20 @@ pub(crate) fn deviation(values: &[f64]) -> f64 {
     (values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / values.len() as f64).sqrt()
 }
 
+/// Differences up to this, between scores, come from rounding and from the order of sums.
+pub(crate) const NOISE: f64 = 1e-4;
+
+/// Whether the values differ by more than noise.
+pub(crate) fn varies(values: &[f64]) -> bool {
+    let [lowest, highest] = [f64::min, f64::max].map(|end| values.iter().copied().reduce(end));
+    highest.zip(lowest).is_some_and(|(highest, lowest)| highest - lowest > NOISE)
+}
+
+/// The deviation as a unit for a feature: 0 if that would only magnify noise.
+pub(crate) fn scale(values: &[f64]) -> f64 {
+    if varies(values) { deviation(values) } else { 0.0 }
+}
+
 /// At least one number, in ascending order.
 pub(crate) struct Sorted(Vec<f64>);
 

@@ -53,12 +53,13 @@ fn train_predict_evaluate_and_the_library_agree() {
         assert_eq!((&row["id"], judged.probability), (&verdict["id"], probability(&verdict)));
     }
 
-    ensemble(&desk, "evaluate scores.csv --ensemble run").exits(0).says("fitted on 240 of these");
+    let printed = ensemble(&desk, "evaluate scores.csv --ensemble run").exits(0).stdout;
+    assert!(printed.contains("Left out: 240 rows") && printed.contains("on 60 labelled rows"));
     let mut parts = parts(&desk).into_iter();
     sheet.rows.retain(|_| parts.next().unwrap() == "test");
     desk.write("test.csv", sheet.csv());
     let evaluated = ensemble(&desk, "evaluate test.csv --ensemble run --json").exits(0);
-    assert!(!evaluated.stderr.contains("fitted on"));
+    assert_eq!(json(&evaluated.stdout)["rows"]["fitted"], 0);
     assert_eq!(json(&evaluated.stdout)["test"], metrics["test"]);
 }
 
@@ -166,7 +167,7 @@ fn rows_without_scores_get_no_number() {
     assert!(verdicts.contains("\na1,,,,fake,,the text is empty\na2,,,,real,,no score for style\n"));
     assert_ne!(desk.rows("verdicts.csv")[3]["verdict"], "");
     let evaluated = ensemble(&desk, "evaluate scores.csv --ensemble run --json").exits(1);
-    assert_eq!(json(&evaluated.stdout)["test"]["rows"], 57);
+    assert_eq!(json(&evaluated.stdout)["rows"]["unscored"], 2);
 }
 
 #[test]
@@ -227,7 +228,7 @@ fn the_folder_brings_the_users_own_panel_and_probes() {
         .exits(0)
         .says("changed")
         .says("is gone");
-    assert_eq!(files(&desk, "new").into_keys().collect::<Vec<_>>(), ["ensemble.json"]);
+    assert!(desk.path("new/ensemble.json").exists() && !desk.path("new/panel.toml").exists());
 }
 
 #[test]

@@ -77,12 +77,23 @@ fn stored_panels_and_probes_give_the_stored_scores() {
 }
 
 #[test]
+fn stored_sketches_are_those_of_today() {
+    let desk = Desk::new();
+    extract(&desk, TWO.0, &["--readout", "cues"]);
+    assert_alike(&desk.rows("scores.csv"), &rows("sketched/scores.csv"), &["text.sketch"], 0.0);
+    let run = desk.run(&["ensemble", "evaluate", "scores.csv", "--ensemble", &sample("sketched")]);
+    assert!(run.exits(0).stdout.contains("Left out: 18 rows"));
+}
+
+#[test]
 fn stored_scores_and_ensembles_give_the_stored_verdicts() {
     let desk = Desk::new();
     for (scores, ensemble) in [
         ("two-labels/scores.csv", "two-labels"),
         ("two-labels/scores.jsonl", "two-labels"),
         ("two-labels/scores.csv", "two-labels/label-free"),
+        ("sketched/scores.csv", "sketched"),
+        ("sketched/scores.csv", "sketched/prior"),
         ("three-labels/scores.csv", "three-labels"),
         ("three-labels/scores.csv", "three-labels/label-free"),
     ] {

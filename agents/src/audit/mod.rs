@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use crate::articles::{Article, Input, ReadError, text_digest};
 use evidence::Sample;
+pub(crate) use repeats::join_repeats;
 pub use repeats::repeat_groups;
 pub use report::{Giveaway, Kind, LabelCount, Repeat, Report};
 

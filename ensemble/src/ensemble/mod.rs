@@ -5,6 +5,7 @@ mod file;
 mod prior;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ use crate::features::{fault_of_value, needs_word_lists};
 use crate::identity::Identity;
 use crate::label_free::{HighestZ, LabelFree};
 use crate::learned::Learned;
-use crate::scores::{ReadSettings, Scores, label_key};
+use crate::scores::{Mark, ReadSettings, Scores, label_key};
 use crate::stats::{both_labels, choose};
 use coverage::Coverage;
 pub(crate) use prior::require_share;
@@ -31,6 +32,8 @@ pub struct Ensemble {
 pub(crate) enum Origin {
     Unknown,
     Folder(PathBuf),
+    /// It was just trained, on these rows.
+    Training(Arc<[Mark]>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -139,7 +142,7 @@ impl Ensemble {
         ReadSettings {
             columns: self.group_column().map(str::to_owned).into_iter().collect(),
             features: Some(self.features().to_vec()),
-            labels: None,
+            ..ReadSettings::default()
         }
     }
 

@@ -10,7 +10,7 @@ use crate::error::{Error, Result, require};
 use crate::features::{FeatureSet, is_cue, namesake};
 use crate::matrix::Matrix;
 use crate::scores::{Scores, group_key};
-use crate::stats::{Sorted, deviation, probabilities};
+use crate::stats::{Sorted, probabilities, scale};
 
 /// So that 0.33 is a third.
 const EVEN_WITHIN: f64 = 0.05;
@@ -107,11 +107,11 @@ impl HighestZ {
 /// Of the rows without blanks. `None` if those are fewer than `fewest_rows`, or all alike.
 fn scales(values: &Matrix, fewest_rows: usize) -> Option<Vec<Scale>> {
     let rows: Vec<_> = values.rows().filter(|row| row.iter().all(|x| !x.is_nan())).collect();
-    let scale = |agent: usize| {
+    let of_agent = |agent: usize| {
         let column = Sorted::new(rows.iter().map(|row| row[agent]).collect())?;
-        Some(Scale { lower_quartile: column.quantile(0.25), deviation: deviation(column.values()) })
+        Some(Scale { lower_quartile: column.quantile(0.25), deviation: scale(column.values()) })
     };
-    let scales: Vec<_> = (0..values.width()).map(scale).collect::<Option<_>>()?;
+    let scales: Vec<_> = (0..values.width()).map(of_agent).collect::<Option<_>>()?;
     (rows.len() >= fewest_rows && scales.iter().any(|scale| scale.deviation > 0.0))
         .then_some(scales)
 }

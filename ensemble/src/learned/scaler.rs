@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::matrix::Matrix;
-use crate::stats::{deviation, mean};
+use crate::stats::{mean, scale};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Scaler {
@@ -14,7 +14,7 @@ pub(crate) struct Scaler {
 impl Scaler {
     pub(super) fn fit(values: &Matrix) -> Self {
         let columns = (0..values.width()).map(|feature| values.column(feature));
-        let (means, deviations) = columns.map(|column| (mean(&column), deviation(&column))).unzip();
+        let (means, deviations) = columns.map(|column| (mean(&column), scale(&column))).unzip();
         Self { means, deviations }
     }
 

@@ -1,17 +1,21 @@
-//! Figures with 95% percentile intervals, from resampling the rows with replacement.
+//! Figures with 95% intervals: each spans its score interval and the percentile interval from
+//! resampling with replacement.
+
+use std::collections::HashMap;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
-use super::{Choices, Confusion, Figures, LabelFigures, Ranked};
+use super::score::Evidence;
+use super::{Choices, Confusion, Figures, LabelFigures, Ranked, ratio};
 use crate::stats::Sorted;
 
 const RESAMPLES: usize = 1000;
 /// From here on intervals are about a point wide, and a fifth of the resamples places them well enough.
 const MANY_ROWS: usize = 20_000;
 
-/// `None` where no resample defines the figure.
+/// `None` where the figure is undefined.
 pub(crate) type Interval = Option<[f64; 2]>;
 
 #[derive(Clone, Debug, Serialize)]
@@ -33,52 +37,91 @@ pub(crate) enum Breakdown {
 }
 
 impl Assessment {
-    pub(super) fn of(ranked: &Ranked, threshold: f64) -> Self {
+    pub(super) fn of(ranked: &Ranked, threshold: f64, stories: &[usize]) -> Self {
         let (rows, mut resample) = (ranked.0.len(), ranked.clone());
+        let draws = Draws::of(ranked.0.iter().map(|row| stories[row.source]));
         let measure = |copies: Vec<u32>| {
             resample.0.iter_mut().zip(copies).for_each(|(row, copies)| row.copies = copies);
             let confusion = resample.confusion(threshold);
             (resample.figures_of(&confusion), confusion.grid())
         };
-        let (figures, grids): (Vec<_>, Vec<_>) = resamples(rows).map(measure).unzip();
+        let (figures, grids): (Vec<_>, Vec<_>) = draws.resamples().map(measure).unzip();
+        let confusion = ranked.confusion(threshold);
         let cell = |label: usize, verdict: usize| {
-            interval(grids.iter().map(|grid| grid[label][verdict] as f64).collect())
+            let share = ratio(confusion.grid()[label][verdict], rows as u64);
+            let ends = draws.evidence().share(share, rows as u64)?.map(|end| end * rows as f64);
+            Some(widen(ends, grids.iter().map(|grid| grid[label][verdict] as f64)))
         };
-        let breakdown = Breakdown::Two {
-            confusion: ranked.confusion(threshold),
-            confusion_intervals: Confusion::from_grid([0, 1].map(|l| [cell(l, 0), cell(l, 1)])),
-        };
-        Self::new(rows, ranked.figures(threshold), &figures, breakdown)
+        let confusion_intervals = Confusion::from_grid([0, 1].map(|l| [cell(l, 0), cell(l, 1)]));
+        let breakdown = Breakdown::Two { confusion, confusion_intervals };
+        let least = draws.evidence().of_two(ranked, threshold);
+        Self::new(rows, ranked.figures(threshold), &least, &figures, breakdown)
     }
 
-    pub(super) fn of_choices(choices: &Choices, labels: &[String]) -> Self {
-        let (rows, mut resample) = (choices.top.0.len(), choices.clone());
+    pub(super) fn of_choices(choices: &Choices, labels: &[String], stories: &[usize]) -> Self {
+        let (draws, mut resample) = (Draws::of(stories.iter().copied()), choices.clone());
         let measure = |copies: Vec<u32>| {
             resample.resample(&copies);
             resample.figures()
         };
-        let figures: Vec<_> = resamples(rows).map(measure).collect();
+        let figures: Vec<_> = draws.resamples().map(measure).collect();
         let (confusion, per_label) = (choices.confusion(), choices.per_label(labels));
-        Self::new(rows, choices.figures(), &figures, Breakdown::Many { confusion, per_label })
+        let (least, breakdown) =
+            (draws.evidence().of_choices(choices), Breakdown::Many { confusion, per_label });
+        Self::new(stories.len(), choices.figures(), &least, &figures, breakdown)
     }
 
-    fn new(rows: usize, figures: Figures, resampled: &[Figures], breakdown: Breakdown) -> Self {
-        let intervals = Figures::across(resampled, interval);
+    fn new(
+        rows: usize,
+        figures: Figures,
+        least: &Figures<Interval>,
+        resampled: &[Figures],
+        breakdown: Breakdown,
+    ) -> Self {
+        let intervals = Figures::from_fn(|figure| {
+            Some(widen(least.list()[figure]?, resampled.iter().filter_map(|it| it.list()[figure])))
+        });
         Self { rows, figures, intervals, breakdown, resamples: resampled.len() }
     }
 }
 
-/// How often each row is drawn, in each resample. They have a seed of their own, so equal verdicts
-/// always get equal intervals.
-fn resamples(rows: usize) -> impl Iterator<Item = Vec<u32>> {
-    let mut random = ChaCha8Rng::seed_from_u64(0);
-    (0..if rows < MANY_ROWS { RESAMPLES } else { RESAMPLES / 5 }).map(move |_| {
-        let mut copies = vec![0; rows];
-        (0..rows).for_each(|_| copies[random.random_range(0..rows)] += 1);
-        copies
-    })
+/// Draws whole stories, since their repeats are right or wrong together.
+struct Draws {
+    /// Numbered from 0, in the order of their first rows.
+    story_of_row: Vec<usize>,
+    stories: usize,
 }
 
-fn interval(values: Vec<f64>) -> Interval {
-    Sorted::new(values).map(|sorted| [0.025, 0.975].map(|share| sorted.quantile(share)))
+impl Draws {
+    fn of(stories: impl Iterator<Item = usize>) -> Self {
+        let mut numbers = HashMap::new();
+        let number = |story| {
+            let next = numbers.len();
+            *numbers.entry(story).or_insert(next)
+        };
+        Self { story_of_row: stories.map(number).collect(), stories: numbers.len() }
+    }
+
+    fn evidence(&self) -> Evidence {
+        Evidence(self.stories as f64 / self.story_of_row.len() as f64)
+    }
+
+    /// How often each row is drawn, in each resample. They have a seed of their own, so equal
+    /// verdicts always get equal intervals.
+    fn resamples(&self) -> impl Iterator<Item = Vec<u32>> {
+        let mut random = ChaCha8Rng::seed_from_u64(0);
+        let count = if self.story_of_row.len() < MANY_ROWS { RESAMPLES } else { RESAMPLES / 5 };
+        (0..count).map(move |_| {
+            let mut copies = vec![0; self.stories];
+            (0..self.stories).for_each(|_| copies[random.random_range(0..self.stories)] += 1);
+            self.story_of_row.iter().map(|&story| copies[story]).collect()
+        })
+    }
+}
+
+/// An interval, widened to hold the middle 95% of a figure's resampled values.
+fn widen([low, high]: [f64; 2], resampled: impl Iterator<Item = f64>) -> [f64; 2] {
+    Sorted::new(resampled.collect()).map_or([low, high], |sorted| {
+        [low.min(sorted.quantile(0.025)), high.max(sorted.quantile(0.975))]
+    })
 }

@@ -3,6 +3,7 @@
 mod bootstrap;
 mod chance;
 mod choices;
+mod score;
 #[cfg(test)]
 mod tests;
 
@@ -67,10 +68,13 @@ impl<T: Copy> Figures<T> {
 
     /// Sums up each figure over several runs, from the runs in which it is defined.
     pub(crate) fn across(runs: &[Figures], summary: impl Fn(Vec<f64>) -> T) -> Self {
+        Self::from_fn(|figure| summary(runs.iter().filter_map(|run| run.list()[figure]).collect()))
+    }
+
+    /// `value` gets each place in [`list`](Self::list).
+    fn from_fn(value: impl FnMut(usize) -> T) -> Self {
         let [accuracy, precision, recall, f1, macro_f1, auc, ece, at_1, at_5] =
-            std::array::from_fn(|figure| {
-                summary(runs.iter().filter_map(|run| run.list()[figure]).collect())
-            });
+            std::array::from_fn(value);
         Self {
             accuracy,
             precision,
@@ -109,10 +113,11 @@ impl Judged {
         }
     }
 
-    pub(crate) fn assess(&self, labels: &[String]) -> Assessment {
+    /// `stories` has a number for each row, which its repeats share.
+    pub(crate) fn assess(&self, labels: &[String], stories: &[usize]) -> Assessment {
         match self {
-            Self::Two { ranked, threshold } => Assessment::of(ranked, *threshold),
-            Self::Many(choices) => Assessment::of_choices(choices, labels),
+            Self::Two { ranked, threshold } => Assessment::of(ranked, *threshold, stories),
+            Self::Many(choices) => Assessment::of_choices(choices, labels, stories),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The metrics against scikit-learn's stored values, and against their definitions.
 
 use proptest::prelude::*;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::*;
 use crate::testing::{chosen_rows, judged_rows, labels, numbers, reference, seeded};
@@ -53,7 +55,8 @@ fn match_scikit_learn() {
 fn the_interval_of_accuracy_is_the_binomial_one() {
     // 80% of 400 rows: the standard error is 0.02.
     let truth: Vec<_> = (0..400).map(|row| row % 5 != 0).collect();
-    let assessment = Assessment::of(&Ranked::new(&[0.9; 400], &truth), 0.5);
+    let assessment =
+        Assessment::of(&Ranked::new(&[0.9; 400], &truth), 0.5, &Vec::from_iter(0..400));
     let [low, high] = assessment.intervals.accuracy.unwrap();
     assert!((low - 0.761).abs() < 0.007 && (high - 0.839).abs() < 0.007, "{low} {high}");
     let Breakdown::Two { confusion_intervals, .. } = assessment.breakdown else { panic!() };
@@ -63,9 +66,58 @@ fn the_interval_of_accuracy_is_the_binomial_one() {
 
 #[test]
 fn one_label_has_no_auc() {
-    let assessment = Assessment::of(&Ranked::new(&[0.2, 0.7], &[false, false]), 0.5);
+    let assessment = Assessment::of(&Ranked::new(&[0.2, 0.7], &[false, false]), 0.5, &[0, 1]);
     assert_eq!((assessment.figures.auc, assessment.intervals.auc), (None, None));
     assert_eq!((assessment.figures.recall, assessment.figures.accuracy), (None, Some(0.5)));
+}
+
+#[test]
+fn repeats_of_a_story_do_not_narrow_an_interval() {
+    let accuracy = |copies: usize| {
+        let (truth, stories): (Vec<_>, Vec<_>) =
+            (0..40 * copies).map(|row| (row / copies >= 8, row / copies)).unzip();
+        let ranked = Ranked::new(&vec![0.9; truth.len()], &truth);
+        Assessment::of(&ranked, 0.5, &stories).intervals.accuracy.unwrap()
+    };
+    assert!(accuracy(1).iter().zip(accuracy(10)).all(|(a, b)| (a - b).abs() < 1e-9));
+}
+
+#[test]
+fn the_interval_of_a_calibrated_models_ece_reaches_down_to_zero() {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut lowest = |_: &usize| {
+        let probabilities: Vec<f64> = (0..200).map(|_| random.random()).collect();
+        let truth: Vec<_> = probabilities.iter().map(|&p| random.random_bool(p)).collect();
+        let least = score::Evidence(1.0).of_two(&Ranked::new(&probabilities, &truth), 0.5);
+        least.ece.unwrap()[0]
+    };
+    let missed = (0..200).filter(|run| lowest(run) > 0.0).count();
+    assert!(missed <= 20, "{missed} of 200");
+}
+
+fn assert_inside(judged: &Judged, rows: usize) {
+    let Assessment { figures, intervals, .. } = judged.assess(&[], &Vec::from_iter(0..rows));
+    for (figure, interval) in figures.list().into_iter().zip(intervals.list()) {
+        assert_eq!(figure.is_some(), interval.is_some());
+        let (Some(figure), Some([low, high])) = (figure, interval) else { continue };
+        assert!(0.0 <= low && low <= figure && figure <= high && high <= 1.0 && low < high);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 40, ..seeded() })]
+
+    #[test]
+    fn every_figure_lies_inside_an_interval_with_width(
+        (scores, truth) in judged_rows(),
+        (rows, labels) in chosen_rows(),
+        kept in 1..80usize,
+    ) {
+        let kept = kept.min(truth.len());
+        let ranked = Ranked::new(&scores[..kept], &truth[..kept]);
+        assert_inside(&Judged::Two { ranked, threshold: 0.5 }, kept);
+        assert_inside(&Judged::new(&rows, &labels, None), rows.len());
+    }
 }
 
 proptest! {

@@ -23,6 +23,18 @@ impl fmt::Display for Training {
 impl fmt::Display for Evaluation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}", tables::threshold_line(&self.labels, self.threshold))?;
+        match self.rows.seen.fitted.zip(self.rows.seen.near_repeats) {
+            Some((0, 0)) => {}
+            Some((fitted, near)) => writeln!(
+                out,
+                "Left out: {fitted} rows that the ensemble was fitted on, and {near} near-repeats \
+                 of such rows."
+            )?,
+            None => writeln!(
+                out,
+                "No split.csv names the rows that the ensemble was fitted on, so none were left out."
+            )?,
+        }
         let tables = tables::of_verdicts("labelled", &self.test, &self.labels, &self.features);
         tables.iter().try_for_each(|table| write!(out, "\n{table}"))
     }

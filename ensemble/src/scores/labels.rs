@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::Scores;
 use super::read::parse_number;
 use crate::error::{Error, Result, require};
+use crate::metrics::contradicts;
 
 const DEFAULT_LABELS: [&str; 2] = ["real", "fake"];
 pub(crate) const MOST_LABELS: usize = 32;
@@ -88,6 +89,28 @@ impl Scores {
              --label-free, which needs none"
         );
         Ok(truth)
+    }
+
+    /// Refuses labels 0 and 1 that were read by convention, if the evidence says that they mean the
+    /// opposite. It has one row of each story, with a score that is high for the positive label.
+    pub(crate) fn check_convention(
+        &self,
+        names: &[String],
+        evidence: impl Iterator<Item = (usize, f64)>,
+    ) -> Result<()> {
+        let ([negative, positive], None) = (names, &self.spelling) else { return Ok(()) };
+        let named = [key(negative), key(positive)];
+        let labelled = evidence.map(|(row, score)| (score, key(self.label(row))));
+        let digits = labelled.filter(|(_, label)| !named.contains(label));
+        let (scores, is_one): (Vec<_>, Vec<_>) = digits.map(|(x, label)| (x, label == "1")).unzip();
+        require!(
+            !contradicts(&scores, &is_one),
+            Scores,
+            "label 0 was read as {negative} and 1 as {positive}, but the scores clearly say the \
+             opposite; if 1 means {negative} here, pass --labels 1,0, or give `agents extract` \
+             --label-map 1={negative},0={positive}; --labels 0,1 keeps the reading"
+        );
+        Ok(())
     }
 }
 

@@ -6,9 +6,10 @@ use crate::error::{Error, Result, require};
 use crate::features::{CUES, is_cue};
 use crate::identity::Identity;
 
+pub(super) const SKETCH: &str = "text.sketch";
 /// With the identity's columns and the cues, these end the run of agents.
-const BOOKKEEPING: [&str; 9] =
-    ["language", "cut", "error", "text_hash", "source", "row", "shard", "labels", "format"];
+const BOOKKEEPING: [&str; 10] =
+    ["language", "cut", "error", "text_hash", SKETCH, "source", "row", "shard", "labels", "format"];
 /// Columns that are no agents wherever they stand.
 const NOT_AGENTS: [&str; 7] = ["id", "label", "title", "text", "", "index", "level_0"];
 
@@ -19,6 +20,8 @@ pub(super) struct Layout {
     pub(super) error: Option<usize>,
     pub(super) language: Option<usize>,
     pub(super) text_hash: Option<usize>,
+    pub(super) sketch: Option<usize>,
+    pub(super) text: Option<usize>,
     pub(super) excerpt: Option<usize>,
     pub(super) labels: Option<usize>,
     pub(super) format: Option<usize>,
@@ -78,6 +81,8 @@ impl Layout {
             error: find("error")?,
             language: header.iter().rposition(|name| name == "language"),
             text_hash: find("text_hash")?,
+            sketch: find(SKETCH)?,
+            text: find("text")?,
             excerpt: find("title")?.or(find("text")?),
             labels: find("labels")?,
             format: find("format")?,

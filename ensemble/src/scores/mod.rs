@@ -7,14 +7,19 @@ mod labels;
 mod layout;
 mod read;
 mod shards;
+mod stories;
 mod table;
+
+use newsjury_text::Sketch;
 
 use crate::error::{Error, Result, require};
 use crate::features::{FeatureSet, LARGEST_CUE, direction, is_cue};
 use crate::identity::Identity;
 use crate::matrix::Matrix;
+use crate::stats::mean;
 
 pub(crate) use labels::{MOST_LABELS, key as label_key};
+pub(crate) use stories::{Mark, SPLIT_COLUMNS, Stories};
 
 /// What to take from scores files. [`Ensemble::read_settings`](crate::Ensemble::read_settings)
 /// gives the settings that suit a saved ensemble.
@@ -27,6 +32,8 @@ pub struct ReadSettings {
     pub labels: Option<Vec<String>>,
     /// The score columns by name, in place of the agents and cues that the header implies.
     pub features: Option<Vec<String>>,
+    /// Saves memory where the rows are only judged: training and evaluation need the sketches.
+    pub without_sketches: bool,
 }
 
 /// Rows of scores, all made by one model, panel, readout and probes.
@@ -43,6 +50,8 @@ pub struct Scores {
     errors: Texts,
     languages: Texts,
     text_hashes: Texts,
+    /// One for each row, or none at all.
+    sketches: Vec<Sketch>,
     excerpts: Texts,
     kept: Vec<(String, Texts)>,
 }
@@ -92,6 +101,12 @@ impl Scores {
     pub(crate) fn words(&self, row: usize) -> Option<f64> {
         let (_, lengths) = self.numbers.iter().find(|(name, _)| name == "cue_length")?;
         Some(lengths[row].exp()).filter(|words| *words < LARGEST_CUE)
+    }
+
+    /// NaN if there are no agents, or one is blank.
+    pub(crate) fn mean_of_agents(&self, row: usize) -> f64 {
+        let agents = self.numbers.iter().filter(|(name, _)| !is_cue(name));
+        mean(&agents.map(|(_, values)| values[row]).collect::<Vec<_>>())
     }
 
     /// The columns of text that every table has, the ids first.

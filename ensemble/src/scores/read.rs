@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::layout::Layout;
+use newsjury_text::Sketch;
+
+use super::layout::{Layout, SKETCH};
 use super::shards::Shards;
 use super::table::{Table, heading};
 use super::{ReadSettings, Scores, Texts};
@@ -59,6 +61,12 @@ impl Scores {
                 )));
             }
             self.push(&table, &layout, &places)?;
+            if !settings.without_sketches {
+                self.sketches.push(match layout.sketch {
+                    Some(_) => read_sketch(&table, layout.sketch)?,
+                    None => Sketch::of(table.text(layout.text)),
+                });
+            }
         }
         Ok(())
     }
@@ -119,6 +127,14 @@ impl Scores {
         }
         Ok(())
     }
+}
+
+pub(super) fn read_sketch(table: &Table, column: Option<usize>) -> Result<Sketch> {
+    Sketch::parse(table.value(column)).ok_or_else(|| {
+        table.fault(format!(
+            "`{SKETCH}` is damaged, or of a newer release; make the file again, or update newsjury"
+        ))
+    })
 }
 
 /// No score has a thousands separator, so a comma can only be a decimal one.

@@ -147,6 +147,8 @@ impl Scores {
         for (_, values) in &mut self.numbers {
             *values = order.iter().map(|&place| values[place]).collect();
         }
+        let sketch = |&place: &usize| self.sketches.get_mut(place).map(std::mem::take);
+        self.sketches = order.iter().filter_map(sketch).collect();
         let reorder = |texts: &mut Texts| {
             let mut ordered = Texts::default();
             order.iter().for_each(|&place| ordered.push(texts.get(place)));

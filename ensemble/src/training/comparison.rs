@@ -89,12 +89,12 @@ pub(super) fn cross_validate(examples: &Examples, count: usize) -> Result<CrossV
         Ok(Fold { rows: parts.test.len(), figures: compare(examples, &parts, &fitted) })
     };
     let folds = examples.folds(count)?.map(run).collect::<Result<Vec<_>>>()?;
-    let across = |summary: fn(&[f64]) -> f64| {
+    let across = |summary: fn(&[f64]) -> f64, fewest: usize| {
         Methods::from_fn(|method| {
             let runs: Vec<_> =
                 folds.iter().map(|fold| fold.figures.list()[method].clone()).collect();
-            Figures::across(&runs, |values| (!values.is_empty()).then(|| summary(&values)))
+            Figures::across(&runs, |values| (values.len() >= fewest).then(|| summary(&values)))
         })
     };
-    Ok(CrossValidation { mean: across(mean), deviation: across(deviation), folds })
+    Ok(CrossValidation { mean: across(mean, 1), deviation: across(deviation, 2), folds })
 }

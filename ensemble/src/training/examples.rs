@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::TrainSettings;
-use super::split::{Links, Splitter};
+use super::split::Splitter;
 use crate::error::{Error, Result, require};
 use crate::evaluation::LeftOut;
 use crate::learned::Sample;
 use crate::matrix::Matrix;
-use crate::scores::{Scores, group_key};
+use crate::scores::{Mark, Scores, Stories, group_key};
 
 /// Three to train on, one to validate and one to test.
 const FEWEST_OF_A_LABEL: usize = 5;
@@ -26,6 +26,10 @@ pub(super) struct Examples<'a> {
     pub(super) values: Matrix,
     pub(super) truth: Vec<usize>,
     pub(super) left_out: LeftOut,
+    pub(super) marks: Vec<Mark>,
+    /// The first of its repeats and near-repeats.
+    pub(super) stories: Vec<usize>,
+    /// The first that must be in the same part: of its story, or of its group.
     units: Vec<usize>,
     /// Numbers the values of the `balance` column; all 0 without one.
     kinds: Vec<usize>,
@@ -57,13 +61,17 @@ impl<'a> Examples<'a> {
         let left_out = LeftOut::announce(&all_truth, rows.len());
         require_enough(&truth, &labels)?;
 
-        let mut links = Links::new(rows.len());
-        links.join(|example| scores.text_hash(rows[example]));
-        if rows.iter().all(|&row| scores.text_hash(row).is_empty()) {
-            tracing::info!("With no `text_hash` column, repeated texts cannot be kept together.");
-        }
+        let values = all_values.select(&rows);
+        let marks: Vec<_> =
+            rows.iter().zip(values.rows()).map(|(&row, values)| scores.mark(row, values)).collect();
+        let mut links = Stories::of(&Vec::from_iter(&marks), "kept in one part of the split").near;
+        let stories = links.firsts();
+        let firsts = (0..rows.len()).filter(|&example| stories[example] == example);
+        let evidence = firsts.map(|example| (rows[example], scores.mean_of_agents(rows[example])));
+        scores.check_convention(&labels, evidence)?;
         if let Some(groups) = scores.column(settings.group.as_deref())? {
-            links.join(|example| group_key(groups.get(rows[example])));
+            let group = |example: usize| group_key(groups.get(rows[example]));
+            links.join_equal(|example| Some(group(example)).filter(|group| !group.is_empty()));
             let blank = rows.iter().filter(|&&row| groups.get(row).is_empty()).count();
             if blank > 0 {
                 tracing::warn!("rows with a blank --group value each count as a group: {blank}");
@@ -76,8 +84,20 @@ impl<'a> Examples<'a> {
             balance.map_or(0, |column| *numbers.entry(group_key(column.get(row))).or_insert(next))
         };
         let kinds = rows.iter().map(kind).collect();
-        let (values, units) = (all_values.select(&rows), links.into_units());
-        Ok(Self { settings, features, labels, rows, values, truth, left_out, units, kinds })
+        let units = links.firsts();
+        Ok(Self {
+            settings,
+            features,
+            labels,
+            rows,
+            values,
+            truth,
+            left_out,
+            marks,
+            stories,
+            units,
+            kinds,
+        })
     }
 
     /// The one split that makes the saved ensemble.
@@ -134,8 +154,8 @@ impl<'a> Examples<'a> {
         found.sort_unstable();
         found.dedup();
         let unit = match &settings.group {
-            Some(column) => format!("groups by `{column}` (those that share a text count as one)"),
-            None => "different texts".to_owned(),
+            Some(column) => format!("groups by `{column}` (those that share a story count as one)"),
+            None => "different texts (near-repeats count as one)".to_owned(),
         };
         Err(Error::Fit(format!(
             "the {} rows cannot be spread over {goal}: that takes at least {} {unit}, and they have {}",

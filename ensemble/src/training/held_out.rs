@@ -66,8 +66,9 @@ impl HeldOut {
                 values: test.values.row(row).to_vec(),
             }
         };
+        let stories: Vec<_> = parts.test.iter().map(|&example| examples.stories[example]).collect();
         Self {
-            test: judged.assess(&examples.labels),
+            test: judged.assess(&examples.labels, &stories),
             features,
             comparison: compare(examples, parts, fitted),
             judged,

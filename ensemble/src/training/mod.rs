@@ -8,12 +8,12 @@ mod split;
 
 use serde::Serialize;
 
-use crate::ensemble::{Ensemble, Rule, pretty_json};
+use crate::ensemble::{Ensemble, Origin, Rule, pretty_json};
 use crate::error::Result;
 use crate::evaluation::{FORMAT, LeftOut, warn_of_chance};
 use crate::identity::Identity;
 use crate::learned::{Agents, Fitted, History, Learned, ThresholdRule};
-use crate::scores::Scores;
+use crate::scores::{SPLIT_COLUMNS, Scores};
 use comparison::cross_validate;
 pub(crate) use comparison::{CrossValidation, METHOD_NAMES, Methods};
 use examples::{Examples, Parts};
@@ -67,6 +67,7 @@ pub fn train(scores: &Scores, settings: &TrainSettings) -> Result<Training> {
         settings.folds.map(|count| cross_validate(&examples, count)).transpose()?;
 
     let mut parts = vec![None; scores.len()];
+    let seen = [&split.training[..], &split.validation].concat();
     let named =
         [("training", split.training), ("validation", split.validation), ("test", split.test)];
     let [training, validation, test] = named.map(|(name, part)| {
@@ -74,9 +75,10 @@ pub fn train(scores: &Scores, settings: &TrainSettings) -> Result<Training> {
         part.len()
     });
     let Fitted { network, history, .. } = fitted;
-    let is_fitted = |row: &usize| parts[*row].is_some_and(|part| part != "test");
-    let fitted_rows: Vec<_> = (0..scores.len()).filter(is_fitted).collect();
-    let ensemble = Ensemble::new(scores, &fitted_rows, examples.features, Rule::Network(network))?;
+    let seen_rows: Vec<_> = seen.iter().map(|&example| examples.rows[example]).collect();
+    let mut ensemble =
+        Ensemble::new(scores, &seen_rows, examples.features, Rule::Network(network))?;
+    ensemble.origin = Origin::Training(seen.iter().map(|&it| examples.marks[it].clone()).collect());
     let record = Record {
         format: FORMAT,
         labels: ensemble.labels().to_vec(),
@@ -112,6 +114,10 @@ fn warn_of_few_negatives(examples: &Examples, parts: &Parts) {
 }
 
 impl Training {
+    /// Where in an ensemble's folder [`Ensemble::evaluate`] looks for the
+    /// [`split_table`](Self::split_table), as CSV.
+    pub const SPLIT_FILE: &str = "split.csv";
+
     /// The trained ensemble.
     pub fn ensemble(&self) -> &Ensemble {
         &self.ensemble
@@ -120,6 +126,18 @@ impl Training {
     /// `training`, `validation` or `test` for a row of the scores; `None` if it was left out.
     pub fn part(&self, row: usize) -> Option<&'static str> {
         self.parts.get(row).copied().flatten()
+    }
+
+    /// A header, then for each row of the scores that it was trained on: its part, and what it is
+    /// known by when it comes again.
+    pub fn split_table(&self, scores: &Scores) -> Result<impl Iterator<Item = [String; 5]>> {
+        let values = scores.matrix(self.ensemble.features())?;
+        let rows = (0..scores.len()).map(move |row| {
+            let part = self.part(row);
+            let values = if part.is_some() { values.row(row) } else { &[] };
+            scores.mark(row, values).into_cells(part.unwrap_or_default())
+        });
+        Ok([SPLIT_COLUMNS.map(String::from)].into_iter().chain(rows))
     }
 
     /// The names and contents of `metrics.json`, the plots and `report.html`.

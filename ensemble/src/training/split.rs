@@ -12,40 +12,6 @@ use crate::scores::MOST_LABELS;
 /// A kind with fewer units than this cannot be spread evenly, and trying would starve the small parts.
 const FEWEST_UNITS_OF_A_KIND: usize = 10;
 
-/// Finds the units of a split: rows linked, directly or through others, by a shared key.
-pub(super) struct Links(Vec<usize>);
-
-impl Links {
-    pub(super) fn new(rows: usize) -> Self {
-        Self((0..rows).collect())
-    }
-
-    /// Links the rows that have the same key. A blank key links nothing.
-    pub(super) fn join<K: AsRef<str> + Eq + std::hash::Hash>(&mut self, key: impl Fn(usize) -> K) {
-        let mut first_with = HashMap::new();
-        for row in 0..self.0.len() {
-            let key = key(row);
-            if !key.as_ref().is_empty() {
-                let (a, b) = (self.root(*first_with.entry(key).or_insert(row)), self.root(row));
-                self.0[a.max(b)] = a.min(b);
-            }
-        }
-    }
-
-    /// For each row, the first row of its unit.
-    pub(super) fn into_units(mut self) -> Vec<usize> {
-        (0..self.0.len()).map(|row| self.root(row)).collect()
-    }
-
-    fn root(&mut self, mut row: usize) -> usize {
-        while self.0[row] != row {
-            self.0[row] = self.0[self.0[row]];
-            row = self.0[row];
-        }
-        row
-    }
-}
-
 /// What a split must know of each row.
 pub(super) struct Splitter<'a> {
     pub(super) units: &'a [usize],
@@ -149,14 +115,6 @@ mod tests {
     fn deal(units: &[usize], truth: &[usize], seed: u64) -> Vec<Vec<usize>> {
         let rows: Vec<_> = (0..units.len()).collect();
         Splitter { units, truth, kinds: &vec![0; rows.len()], seed }.deal(&rows, &SHARES)
-    }
-
-    #[test]
-    fn links_pass_from_one_key_to_another() {
-        let mut links = Links::new(6);
-        links.join(|row| ["a", "b", "a", "", "", "c"][row]);
-        links.join(|row| ["x", "y", "y", "", "z", "z"][row]);
-        assert_eq!(links.into_units(), [0, 0, 0, 3, 4, 4]);
     }
 
     #[test]

@@ -109,13 +109,16 @@ fn a_killed_training_never_leaves_an_ensemble_beside_another_runs_files() {
     let new = desk.files("run");
     desk.sh(&old_line).exits(0);
     let (old, mut landed) = (desk.files("run"), 0);
-    for sign in [".ensemble.json.part", ".split.csv.part", ".unfinished"].iter().cycle().take(30) {
+    for sign in
+        [".ensemble.json.part", ".split.csv.part", "..written.json.part"].iter().cycle().take(30)
+    {
         let is_due = || desk.path("run").join(sign).exists();
         desk.stop(&new_line, SIGKILL, is_due, up_to(&mut random, 50));
         let left = desk.files("run");
-        landed += usize::from(left.keys().any(|name| name.starts_with('.')));
+        landed += usize::from(left.keys().any(|name| name.ends_with(".part")));
         let left = visible(left);
-        assert!(left == old || left == new || !left.contains_key("ensemble.json"));
+        let is_whole = [&old, &new].into_iter().any(|run| left == visible(run.clone()));
+        assert!(is_whole || !left.contains_key("ensemble.json"));
         desk.sh(&old_line).exits(0);
         assert!(desk.files("run") == old, "{:?}", desk.files("run").keys());
         if landed == 3 {
@@ -130,12 +133,12 @@ fn training_goes_on_in_a_folder_that_was_left_without_its_ensemble() {
     let desk = Desk::with_articles(20);
     desk.sh(COUNT_CUES).exits(0);
     fs::create_dir(desk.path("run")).unwrap();
-    for left in [".unfinished", "panel.toml", "metrics.json", ".report.html.part"] {
+    for left in [".unfinished", "panel.toml", ".report.html.part"] {
         desk.write(&format!("run/{left}"), "of a killed run");
     }
     desk.sh("ensemble evaluate out/scores.csv --ensemble run").exits(2).says("`ensemble train");
     desk.sh("ensemble train out/scores.csv --label-free --prior 0.5 -o run").exits(0);
-    assert_eq!(Vec::from_iter(desk.files("run").keys()), ["ensemble.json", "panel.toml"]);
+    assert_eq!(Vec::from_iter(visible(desk.files("run")).keys()), ["ensemble.json", "panel.toml"]);
 }
 
 #[test]

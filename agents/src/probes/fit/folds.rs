@@ -1,33 +1,15 @@
 //! Which fold each fitted row is in. Repeats of a story always share one.
 
-use std::collections::HashMap;
-
 use crate::articles::Article;
-use crate::audit::repeat_groups;
+use crate::audit::join_repeats;
 
 /// For each row, the first row that tells the same story, opens the same way or is in its group.
 fn stories(articles: &[&Article], openings: &[String], is_grouped: bool) -> Vec<usize> {
-    fn root(parents: &mut [usize], mut row: usize) -> usize {
-        while parents[row] != row {
-            parents[row] = parents[parents[row]];
-            row = parents[row];
-        }
-        row
-    }
     let texts: Vec<&str> = articles.iter().map(|article| article.text.as_str()).collect();
-    let mut parents = repeat_groups(&texts);
-    let mut first_with: HashMap<(bool, &str), usize> = HashMap::new();
-    for (row, (article, opening)) in articles.iter().zip(openings).enumerate() {
-        let group = article.kept.first().filter(|group| is_grouped && !group.is_empty());
-        for key in
-            group.map(|group| (true, group.as_str())).into_iter().chain([(false, opening.as_str())])
-        {
-            let first = *first_with.entry(key).or_insert(row);
-            let (a, b) = (root(&mut parents, row), root(&mut parents, first));
-            parents[a.max(b)] = a.min(b);
-        }
-    }
-    (0..articles.len()).map(|row| root(&mut parents, row)).collect()
+    let mut stories = join_repeats(&texts);
+    stories.join_equal(|row| openings.get(row));
+    stories.join_equal(|row| articles[row].kept.first().filter(|it| is_grouped && !it.is_empty()));
+    stories.firsts()
 }
 
 /// The index of each row's file, and the files' names.
