@@ -28,8 +28,8 @@ def read_isot(folder: Path) -> pd.DataFrame:
     return table.assign(id=[f"{folder.name}-{row + 1}" for row in table.index])[COLUMNS]
 
 
-def read_news(data: Path, name: str) -> pd.DataFrame:
-    table = read_table(data / "news" / f"{name}.csv")
+def read_news(data: Path, name: str, folder: str = "news") -> pd.DataFrame:
+    table = read_table(data / folder / f"{name}.csv")
     table["id"] = [f"{name}-{row + 1}" for row in table.index]
     table["label"] = table["label"].replace({"legit": "real"})
     return table

@@ -8,7 +8,7 @@ Readings are cached, so only the first run waits for the models.
 
 from collections.abc import Callable
 
-from measure_behaviour import distinct_agents, evidence, limits
+from measure_behaviour import distinct_agents, evidence, languages, limits
 from measure_corpora import filipino, main_job, shortcuts
 from measure_transfer import transfer
 from product import arguments
@@ -24,9 +24,10 @@ def main() -> None:
     per_model: dict[str, Callable[[str], None]] = {
         "transfer": lambda model: transfer(options.data, options.work, model),
         "contrast": lambda model: distinct_agents(options.work, model),
-        "limits": lambda model: limits(options.data, options.work, model),
     }
     once: dict[str, Callable[[], None]] = {
+        "limits": lambda: limits(options.data, options.work),
+        "languages": lambda: languages(options.data, options.work),
         "isot": lambda: main_job(options.data, options.work),
         "shortcuts": lambda: shortcuts(options.data, options.work, options.rows),
         "evidence": lambda: evidence(options.data, options.work),

@@ -7,9 +7,12 @@ from typing import Any
 
 import pandas as pd
 from corpora import read_isot, read_news, read_table
-from product import AGENTS, ROOT, Finding, check, show, verdicts
+from product import AGENTS, ROOT, Finding, check, findings, shares, show, verdicts
+from sklearn.metrics import roc_auc_score
+from tasks import FOREIGN, foreign, shuffled
 
 SAMPLES = ROOT / "data" / "samples"
+ROWS_A_CORPUS = 60
 SENTENCE = re.compile(r"\S.{20,}?[.!?][\"”]?(?=\s|[A-Z][a-z]|$)", re.DOTALL)
 
 
@@ -68,10 +71,10 @@ def evidence(data: Path, work: Path) -> None:
     draw, rows = random.Random(0), []
     for name, table in tables.items():
         fakes = table[table["label"] == "fake"].sample(25, random_state=0)
-        findings = check(fakes, work / "flagged.csv")
+        found = check(fakes, work / "flagged.csv")
         edited = [
             version
-            for article, finding in zip(fakes.to_dict("records"), findings, strict=True)
+            for article, finding in zip(fakes.to_dict("records"), found, strict=True)
             if finding["verdict"] == "fake" and all(finding["evidence"].values())
             for version in deletions(article, finding, draw)
         ]
@@ -81,7 +84,7 @@ def evidence(data: Path, work: Path) -> None:
         margins = scores["random"] - scores["top"]
         highest = [
             (article, max(finding["scores"], key=finding["scores"].get))
-            for article, finding in zip(fakes["id"], findings, strict=True)
+            for article, finding in zip(fakes["id"], found, strict=True)
         ]
         rows.append(
             {
@@ -95,25 +98,27 @@ def evidence(data: Path, work: Path) -> None:
     show("Deleting the top sentence lowers the score more than deleting a random one", rows)
 
 
-def limits(data: Path, work: Path, model: str) -> None:
-    articles = read_table(SAMPLES / "articles.csv")
-    tables = {f"samples, {label}": rows for label, rows in articles.groupby("label")}
-    tables |= {f"  real: {genre}": rows for genre, rows in tables["samples, real"].groupby("genre")}
-    tables["not news"] = read_table(SAMPLES / "not-news.jsonl").assign(title="")
-    foreign = read_table(SAMPLES / "other-languages.jsonl")
-    tables |= {f"other languages, {label}": rows for label, rows in foreign.groupby("label")}
-    tables["satire"] = read_news(data, "horne").query("label == 'satire'")
+def limits(data: Path, work: Path) -> None:
+    """What `check` says with no flags. Nothing was fitted or tuned on any of these rows."""
+    tables = {f"samples, {k}": rows for k, rows in read_table(SAMPLES / "articles.csv").groupby("label")}
+    other = pd.concat(read_table(SAMPLES / f"{name}.jsonl") for name in ["not-news", "not-news-more"])
+    is_english = other["language"].fillna("en") == "en"
+    tables["not news, English"] = other[is_english].assign(title="")
+    tables["not news, other languages"] = other[~is_english].assign(title="")
+    real = {f"isot-head, {k}": rows for k, rows in read_isot(data / "isot-head").groupby("label")}
+    real |= {name: read_news(data, name, "reliable") for name in ["allsides", "worldwide"]}
+    real["ppn"] = read_news(data, "ppn")
+    tables |= {name: shuffled(rows).head(ROWS_A_CORPUS) for name, rows in real.items()}
+    rows = [shares(name, findings(table, work / "limits.csv")) for name, table in tables.items()]
+    show("What check says", rows)
+
+
+def languages(data: Path, work: Path) -> None:
     rows = []
-    for name, table in tables.items():
-        judged = verdicts(table, work / "limits.csv", "--model", model)
-        codes = judged["reasons"].explode().value_counts()
-        counts = {
-            "called fake": (judged["verdict"] == "fake").sum(),
-            "needs review": judged["reasons"].map(bool).sum(),
-        }
-        reasons = {
-            code: codes.get(code, 0)
-            for code in ["near_threshold", "unfamiliar", "language", "too_short"]
-        }
-        rows.append({"texts": name, "rows": len(judged), **counts, **reasons})
-    show(f"{model}: other kinds of text", rows)
+    for code in FOREIGN:
+        table = foreign(data, code).held_out
+        judged = verdicts(table, work / "foreign.csv", "--model", "multilingual")
+        figure = {"AUC": roc_auc_score(judged["label"] == "fake", judged["probability"])}
+        found = findings(table, work / "foreign.csv").groupby("label")
+        rows += [shares(f"{code}, {label}", part) | figure for label, part in found]
+    show("What check says of held-out rows in other languages", rows)

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import tasks
-from corpora import fitting_corpora, read_table, write_tables
+from corpora import fitting_corpora, read_news, read_table, write_tables
 from measure_transfer import calibration_error
-from product import ROOT, arguments, run, show, verdicts
+from product import ROOT, arguments, findings, run, shares, show, verdicts
 from retrain_tasks import topic_examples, train
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -92,24 +92,48 @@ def checkworthy(data: Path, work: Path) -> None:
 
 
 def authorship(data: Path, work: Path) -> None:
-    split = tasks.authorship(data)
-    judged = verdicts(split.held_out, work / "rows.csv", "--panel", "authorship")
-    show("authorship, held out", [figures("shipped", judged, "ai"), word_counts(split, "ai")])
-    agents = ["prose", "likelihood", "rank", "curvature"]
-    show("AUC", [{name: roc_auc_score(judged["label"] == "ai", judged[name]) for name in agents}])
-    spoken = tasks.checkthat(data, "english_dev-test").head(100)
-    short = verdicts(spoken, work / "rows.csv", "--panel", "authorship")
-    show("authorship, 100 spoken sentences", [{"called ai": (short["verdict"] == "ai").mean()}])
-    both, rows = pd.concat([split.fitting, split.held_out]), []
-    for corpus in ["xsum", "detectrl"]:
-        unseen = both[both["corpus"] == corpus]
-        other = split.fitting[split.fitting["corpus"] != corpus]
-        other = other[~other["opening"].isin(unseen["opening"])]
-        folder = work / f"authorship-without-{corpus}"
-        train("authorship-smollm2-135m", {"texts": tasks.with_endings(other)}, folder)
+    """Probes, network and threshold all come from the other corpora."""
+    corpora, rows, pooled = tasks.authorship(data), [], []
+    for name, unseen in corpora.items():
+        others = {k: tasks.with_endings(table) for k, table in corpora.items() if k != name}
+        folder = work / f"authorship-without-{name}"
+        train("authorship-smollm2-135m", others, folder)
         judged = verdicts(unseen, folder / "held-out.csv", "--ensemble", folder)
-        rows += [figures(corpus, judged, "ai"), word_counts(tasks.Split(other, unseen), "ai")]
-    show("authorship, one corpus left out", rows)
+        found = findings(unseen, folder / "held-out.csv", "--ensemble", folder)
+        pooled.append(judged.join(found["said"]))
+        baseline = word_counts(tasks.Split(pd.concat(others.values()), unseen), "ai")
+        rows.append(accusations(name, pooled[-1]) | {"TF-IDF AUC": baseline["AUC"]})
+    show("authorship, one corpus left out", [*rows, accusations("all", pd.concat(pooled))])
+
+
+def accusations(name: str, judged: pd.DataFrame) -> Row:
+    is_ai, is_accused = judged["label"] == "ai", judged["said"] == "ai"
+    return {
+        "left out": name,
+        "rows": len(judged),
+        "AUC": roc_auc_score(is_ai, judged["probability"]),
+        "humans accused": is_accused[~is_ai].mean(),
+        "AI caught": is_accused[is_ai].mean(),
+        "no grounds": (~judged["said"].isin(["human", "ai"])).mean(),
+        "accuracy of submit": ((judged["probability"] >= 0.5) == is_ai).mean(),
+    }
+
+
+def subjects(data: Path, work: Path) -> None:
+    reports = read_table(ROOT / "data" / "samples" / "subjects.jsonl").assign(title="")
+    headlines = tasks.topic(data).held_out
+    is_inside = reports["label"].isin(headlines["label"])
+    gossip = tasks.shuffled(read_news(data, "gossipcop")).head(60)
+    tables = {"headlines": headlines, "reports": reports[is_inside]}
+    tables |= {"reports on other subjects": reports[~is_inside], "gossip": gossip}
+    rows = []
+    for name, table in tables.items():
+        found = findings(table, work / "rows.csv", "--panel", "topic")
+        judged = found[found["probability"].notna()]
+        right = (judged["said"] == judged["label"]).mean()
+        withheld = 1 - len(judged) / len(found)
+        rows.append({"texts": name, "rows": len(found), "withheld": withheld, "right": right})
+    show("topic, through check", rows)
 
 
 def topic(data: Path, work: Path) -> None:
@@ -155,36 +179,49 @@ def filipino(data: Path, work: Path) -> None:
     fitted = pd.concat([*fitting_corpora(data).values(), tasks.own("news-philippines")])
     rows = [word_counts(tasks.Split(fitted, unseen), "fake", ", no Filipino labels")]
     for flags in [[], ["--features", "agents"], ["--readout", "cues"]]:
-        found = triaged(unseen[["id", "text"]], work, *flags)
+        found = triaged(unseen[["id", "text"]], work, "--prior", 0.5, *flags)
+        is_judged = (found["veracity"] != "").to_numpy()
+        found = found[is_judged]
         verdict = found["veracity"].str.lower().to_numpy()
         confidence = found["confidence_score"].astype(float).to_numpy()
         probability = np.where(verdict == "fake", confidence, 1 - confidence)
-        judged = unseen.assign(verdict=verdict, probability=probability)
+        judged = unseen[is_judged].assign(verdict=verdict, probability=probability)
         rows.append(figures(" ".join(["triage", *flags]), judged, "fake"))
     judged = verdicts(unseen, work / "rows.csv", "--model", "multilingual")
-    rows.append(figures("check --model multilingual", judged, "fake"))
+    rows.append(figures("the shipped ensemble", judged, "fake"))
+    said = findings(unseen, work / "rows.csv").groupby("label")
+    show("What check says of Filipino", [shares(str(label), part) for label, part in said])
+    show("Filipino, with no labels", rows)
+
+
+def filipino_labelled(data: Path, work: Path) -> None:
+    split, rows = tasks.filipino(data), []
     flags = ["--panel", "news", "--model", "labse", "--layers", "8+10+12", "--max-tokens", "160"]
     flags += ["--contrast-weight", "0", "--ridge", "1"]
     for features in ["agents", "both"]:
         judged = with_own_labels(split, work / "filipino-labelled", flags, "--features", features)
         rows.append(figures(f"fitted on half, {features}", judged, "fake"))
-    show("Filipino", [*rows, word_counts(split, "fake", ", fitted on half")])
+    show("Filipino, with labels", [*rows, word_counts(split, "fake", ", fitted on half")])
 
 
 def six_types(_: Path, work: Path) -> None:
     table, rows = read_table(ROOT / "data" / "samples" / "triage.jsonl"), []
     fields = ["veracity", "manipulation_type", "target_group", "harm_level"]
     prior = (table["veracity"] == "Fake").mean()
-    for flags in [["--readout", "cues"], [], ["--fields", "model"]]:
+    for flags in [["--readout", "cues"], []]:
         found = triaged(table[["record_idx", "content"]], work, "--prior", prior, *flags)
-        scores = {name: f1_score(table[name], found[name], average="macro") for name in fields}
+        # A blank field counts as a miss, and not as one more class.
+        scores = {
+            name: f1_score(table[name], found[name], labels=table[name].unique(), average="macro")
+            for name in fields
+        }
         rows.append({"flags": " ".join(flags), **scores})
     show("triage, macro-F1 on our model-labelled set", rows)
 
 
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     part.__name__: part
-    for part in [checkworthy, authorship, topic, satire, reasoning, filipino, six_types]
+    for part in [checkworthy, authorship, topic, subjects, satire, reasoning, filipino, filipino_labelled, six_types]
 }
 
 

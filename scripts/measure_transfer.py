@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from corpora import NEWS, write_tables
-from product import AGENTS, show, verdicts
+from product import AGENTS, findings, show, verdicts
 from retrain import corpora_for, train
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -40,7 +40,7 @@ def word_count_auc(training: pd.DataFrame, held_out: pd.DataFrame) -> float:
 
 
 def pooled(name: str, judged: pd.DataFrame) -> dict[str, Any]:
-    in_doubt = judged["reasons"].map(bool)
+    in_doubt = judged["needs_review"]
     return {
         "pooled": name,
         "ECE": calibration_error(judged),
@@ -48,7 +48,7 @@ def pooled(name: str, judged: pd.DataFrame) -> dict[str, Any]:
         "needs review": in_doubt.mean(),
         "accuracy of those": accuracy(judged[in_doubt]),
         "accuracy of the rest": accuracy(judged[~in_doubt]),
-        "unfamiliar": judged["reasons"].map(lambda codes: "unfamiliar" in codes).mean(),
+        "unfamiliar": (judged["said"] == "unfamiliar").mean(),
         "scores in 0.1-0.9": ((judged[AGENTS] - 0.5).abs() < 0.4).to_numpy().mean(),
     }
 
@@ -64,9 +64,9 @@ def transfer(data: Path, work: Path, model: str) -> None:
         print(
             f"without {name}:", train(model, [paths[other] for other in others], folder), flush=True
         )
-        held_out = judged[name] = verdicts(
-            corpora[name], folder / "held-out.csv", "--ensemble", folder
-        )
+        held_out = verdicts(corpora[name], folder / "held-out.csv", "--ensemble", folder)
+        doubts = findings(corpora[name], folder / "held-out.csv", "--ensemble", folder)
+        judged[name] = held_out.join(doubts[["said", "needs_review"]])
         training = pd.concat(corpora[other] for other in others)
         rows.append(
             {

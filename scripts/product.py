@@ -55,7 +55,9 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
 def run(program: str | Path, *words: object, cache: Path | None = None) -> Run:
     """Exit 1, some rows not scored, is let through. `program` counts from the release build."""
     command = [str(BINARIES / program), *map(str, words)]
-    environment = os.environ | ({"NEWSJURY_CACHE": str(cache)} if cache else {})
+    # What is measured includes readouts that fail the trial.
+    environment = os.environ | {"NEWSJURY_SKIP_TRIAL": "1"}
+    environment |= {"NEWSJURY_CACHE": str(cache)} if cache else {}
     child = subprocess.run(
         [sys.executable, "-c", METER, *command], capture_output=True, text=True, env=environment
     )
@@ -74,19 +76,37 @@ def check(table: pd.DataFrame, path: Path, *flags: object) -> list[Finding]:
     return [json.loads(line) for line in lines if line]
 
 
-def verdicts(table: pd.DataFrame, path: Path, *flags: object) -> pd.DataFrame:
-    """The rows of the table that could be scored, with what `check` found beside them."""
-    findings = check(table, path, "--no-evidence", *flags)
+def findings(table: pd.DataFrame, path: Path, *flags: object) -> pd.DataFrame:
+    """The table with what `check` says beside it. Without a verdict, `said` is the reason's code."""
     found = pd.DataFrame(
         {
-            "verdict": finding["verdict"],
+            "said": finding["verdict"] or finding["review_reasons"][0]["code"],
             "probability": finding["probability"],
-            "reasons": [reason["code"] for reason in finding["review_reasons"]],
-            **finding["scores"],
+            "needs_review": finding["needs_review"],
         }
-        for finding in findings
+        for finding in check(table, path, "--no-evidence", *flags)
     )
+    return table.reset_index(drop=True).join(found)
+
+
+def verdicts(table: pd.DataFrame, path: Path, *flags: object) -> pd.DataFrame:
+    """The rows that could be scored, with the scores and the ensemble's verdict beside them. Unlike
+    `check`, this withholds none, so a figure cannot gain by leaving hard rows out."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table[["title", "text"]].to_csv(path, index=False)
+    scores, judged = (path.with_suffix(f".{name}.csv") for name in ["scores", "verdicts"])
+    run("agents", "extract", path, *flags, "-o", scores)
+    scored = pd.read_csv(scores)
+    shipped = ROOT / "data" / "fitted" / scored["probes"][0].partition("#")[0]
+    folder = flags[flags.index("--ensemble") + 1] if "--ensemble" in flags else shipped
+    run("ensemble", "predict", scores, "--ensemble", folder, "-o", judged)
+    agents = scored.loc[:, "label":"cue_exclamations"].iloc[:, 1:-1]
+    found = pd.read_csv(judged)[["verdict", "probability"]].join(agents)
     return table.reset_index(drop=True).join(found).dropna(subset="verdict")
+
+
+def shares(name: str, found: pd.DataFrame) -> dict[str, Any]:
+    return {"texts": name, "rows": len(found), **found["said"].value_counts(normalize=True)}
 
 
 def show(title: str, rows: list[dict[str, Any]]) -> None:

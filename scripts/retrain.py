@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 from corpora import COLUMNS, fitting_corpora, write_tables
 from product import ROOT, arguments, run
-from tasks import own
+from tasks import FOREIGN, foreign, own, shuffled
 
 # `agents fit` starts from the first value of each, and chooses by leaving one corpus out.
 CANDIDATES = {
@@ -39,15 +39,24 @@ MODELS = {
     # Those languages take more tokens to a word, which English cannot tell either.
     "multilingual": {"--layers": "10,12,10+12", "--max-tokens": "224", "--languages": FITTED},
 }
+# Of each English corpus, for the multilingual model, where English must not outweigh the rest.
+ENGLISH_ROWS = 180
+# At Youden's threshold, that weaker model would flag three sound reports in ten.
+THRESHOLDS = {"smollm2-360m": "youden", "multilingual": "fpr=0.1"}
+# This near Youden's threshold, more than one verdict in three is wrong: too many for an accusation.
+MARGINS = {"smollm2-360m": 0.15}
 # Of this many splits, the one with the median threshold is kept.
 SPLITS = 9
 
 
 def corpora_for(data: Path, model: str) -> dict[str, pd.DataFrame]:
-    """On English corpora alone, the multilingual model is below chance on Filipino."""
+    """On English corpora alone, the multilingual model is below chance on Filipino, and takes
+    nearly all Spanish, Portuguese and German for reliable."""
     corpora = fitting_corpora(data)
     if model == "multilingual":
+        corpora = {name: shuffled(table).head(ENGLISH_ROWS) for name, table in corpora.items()}
         corpora["philippines"] = own("news-philippines")[COLUMNS]
+        corpora |= {code: foreign(data, code).fitting for code in FOREIGN}
     return corpora
 
 
@@ -59,7 +68,7 @@ def train(model: str, corpora: list[Path], folder: Path) -> str:
         "agents", "fit", *corpora, "--model", model, "--leave-one-file-out", *flags, "-o", probes
     )
     run("agents", "extract", *corpora, "--probes", probes, "-o", scores)
-    train_ensemble(scores, folder, ["--balance", "source"])
+    train_ensemble(scores, folder, ["--balance", "source", "--threshold", THRESHOLDS[model]])
     return next(line for line in fit.stdout.splitlines() if line.startswith("Settings: "))
 
 
@@ -75,13 +84,16 @@ def train_ensemble(scores: Path, folder: Path, flags: Sequence[str]) -> None:
     threshold(sorted(range(SPLITS), key=threshold)[SPLITS // 2])
 
 
-def ship(folder: Path, name: str) -> None:
+def ship(folder: Path, name: str, margin: float = 0) -> None:
     shipped = ROOT / "data" / "fitted" / name
     shipped.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(folder / "probes.json", shipped / "probes.json")
     ensemble = json.loads((folder / "ensemble.json").read_text())
     fingerprint = ensemble["identity"]["probes"].rpartition("#")[2]
     ensemble["identity"]["probes"] = f"{name}#{fingerprint}"
+    if margin:
+        print("undecided_from in data/shipped.toml should be", ensemble["rule"]["threshold"])
+        ensemble["rule"]["threshold"] = round(ensemble["rule"]["threshold"] + margin, 7)
     (shipped / "ensemble.json").write_text(json.dumps(ensemble, indent=2) + "\n")
 
 
@@ -93,7 +105,7 @@ def main() -> None:
         corpora = write_tables(corpora_for(options.data, model), options.work / model / "corpora")
         folder = options.work / model / "all"
         print(model, train(model, list(corpora.values()), folder))
-        ship(folder, f"news-{model}")
+        ship(folder, f"news-{model}", MARGINS.get(model, 0))
 
 
 if __name__ == "__main__":

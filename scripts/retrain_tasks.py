@@ -38,6 +38,10 @@ def checkworthy(data: Path) -> Tables:
     return {language: split.fitting for language, split in tasks.checkworthy(data).items()}
 
 
+def authorship(data: Path) -> Tables:
+    return {name: tasks.with_endings(table) for name, table in tasks.authorship(data).items()}
+
+
 def topic_examples(_: Path) -> Tables:
     panel = tomllib.loads((ROOT / "data" / "panels" / "topic.toml").read_text())
     rows = [{"label": agent["name"], "text": agent["high"]} for agent in panel["agents"]]
@@ -50,9 +54,11 @@ RECIPES = {
     "checkworthy-labse": Recipe(
         checkworthy, ["--separate-files", "--layers", "10"], ["--balance", "source"]
     ),
+    # The threshold is set on the scores that each corpus gets when it is left out.
     "authorship-smollm2-135m": Recipe(
-        lambda data: {"texts": tasks.with_endings(tasks.authorship(data).fitting)},
-        ["--group", "opening"],
+        authorship,
+        ["--leave-one-file-out", "--ridge", "3", "--question-weight", "1"],
+        ["--balance", "source", "--threshold", "fpr=0.01", "--batch-size", "128"],
     ),
     "topic-multilingual": Recipe(topic_examples),
     "satire-smollm2-360m": Recipe(lambda data: {"english": tasks.satire(data).fitting}),

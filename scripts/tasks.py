@@ -7,14 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from corpora import COLUMNS, fitting_corpora, read_news, read_table, without_repeats
+from corpora import COLUMNS, fitting_corpora, read_isot, read_news, read_table, without_repeats
 from product import ROOT
 
 # Of 22,501. More takes longer to read, and gains little.
 ENGLISH_SENTENCES = 4000
 HELD_OUT_SHARE = 0.25
+FOREIGN = ["es", "pt", "de"]
+GERMAN_OUTLETS_HELD_OUT = ["zeit.de", "de.rt.com", "compact-online.de", "freiewelt.net"]
 WIRE_REPORTS = 80
-ENDINGS = 400
+AUTHORSHIP = ["xsum", "detectrl", "l2r", "biscope", "outfox"]
+# Of each label, from each of those corpora.
+AUTHORSHIP_ROWS = 150
+# Shorter texts get no verdict.
+AUTHORSHIP_WORDS = 80
+ENDINGS = 24
 # The rows of a pair, and of one article across generators, share this many opening words.
 OPENING_WORDS = 12
 
@@ -41,11 +48,14 @@ def halves(table: pd.DataFrame) -> Split:
     return Split(table.iloc[:middle], table.iloc[middle:])
 
 
+def opening(table: pd.DataFrame) -> pd.Series:
+    return table["text"].str.lower().str.findall(r"\w+").str[:OPENING_WORDS].str.join(" ")
+
+
 def last_quarter_held_out(table: pd.DataFrame) -> Split:
     """Of each corpus, in a shuffled order. Rows that open alike stay together."""
     table = shuffled(table)
-    words = table["text"].str.lower().str.findall(r"\w+").str[:OPENING_WORDS]
-    table = table.assign(opening=words.str.join(" "))
+    table = table.assign(opening=opening(table))
     firsts = table.drop_duplicates("opening")
     place = firsts.groupby("corpus").cumcount() / firsts.groupby("corpus")["id"].transform("size")
     is_held_out = table["opening"].isin(firsts["opening"][place >= 1 - HELD_OUT_SHARE])
@@ -67,15 +77,24 @@ def checkworthy(data: Path) -> dict[str, Split]:
     }
 
 
-def authorship(data: Path) -> Split:
-    tables = [tidy(read_table(data / "authorship" / f"{n}.csv"), n) for n in ["xsum", "detectrl"]]
-    table = pd.concat(tables, ignore_index=True)
-    split = last_quarter_held_out(table.assign(label=table["label"].replace({"llm": "ai"})))
-    return Split(split.fitting.drop_duplicates("text"), split.held_out.drop_duplicates("text"))
+def authorship(data: Path) -> dict[str, pd.DataFrame]:
+    """Every corpus that `authorship` is fitted on. Rows that open alike are in one of them."""
+    tables = {name: read_table(data / "authorship" / f"{name}.csv") for name in AUTHORSHIP}
+    # No other corpus has plain wire copy, which is smooth enough to pass for a model's.
+    wire = shuffled(read_isot(data / "isot").query("label == 'real'")).head(250)
+    world = read_news(data, "worldwide", "reliable")
+    reports = pd.concat([wire, world]).assign(label="human")
+    tables["reports"] = pd.concat([reports, read_news(data, "kinit").assign(label="ai")])
+    rows = pd.concat([tidy(table, name) for name, table in tables.items()], ignore_index=True)
+    rows = rows.assign(title="", label=rows["label"].replace({"llm": "ai"}))
+    rows = rows[rows["text"].str.split().str.len() >= AUTHORSHIP_WORDS].drop_duplicates("text")
+    is_first = rows.groupby(opening(rows))["corpus"].transform("first") == rows["corpus"]
+    rows = shuffled(rows[is_first]).groupby(["corpus", "label"]).head(AUTHORSHIP_ROWS)
+    return {str(name): table for name, table in rows.groupby("corpus")}
 
 
 def with_endings(table: pd.DataFrame) -> pd.DataFrame:
-    """Adds the last 8 to 60 words of some texts. Without them, any short text passes for AI.
+    """Adds the last 8 to 60 words of some texts. Without them, `submit` takes short texts for AI.
 
     The start would not do: the AI texts of XSum open with a human's words.
     """
@@ -86,6 +105,18 @@ def with_endings(table: pd.DataFrame) -> pd.DataFrame:
 
 def topic(data: Path) -> Split:
     return halves(tidy(read_table(data / "topic" / "headlines.csv"), "headlines"))
+
+
+def foreign(data: Path, code: str) -> Split:
+    """Two fifths are held out: whole pairs in Portuguese, and whole outlets in German."""
+    table = read_news(data, code, "languages")
+    if code == "de":
+        is_held_out = table["source"].isin(GERMAN_OUTLETS_HELD_OUT)
+    else:
+        story = table["group"] if code == "pt" else table["id"]
+        place = table.groupby("label").cumcount().groupby(story).transform("min")
+        is_held_out = place >= 0.6 * len(table) / 2
+    return Split(table[~is_held_out][COLUMNS], table[is_held_out][COLUMNS])
 
 
 def filipino(data: Path) -> Split:
