@@ -12,6 +12,7 @@ pub mod ensemble;
 mod examples;
 mod input;
 pub mod newsjury;
+mod newsroom;
 mod output;
 mod progress;
 mod scorer;
@@ -20,6 +21,6 @@ mod shard;
 mod shipped;
 mod span;
 mod terminal;
-mod word_lists;
+mod wording;
 
 pub use terminal::{Outcome, run};

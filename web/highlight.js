@@ -1,7 +1,7 @@
 // The article's text, with sentences marked.
 
 import { fill, make } from "./dom.js";
-import { agentColour } from "./verdict.js";
+import { agentColour, scaleOf } from "./verdict.js";
 
 /** With every agent shown, more would mark all that was read. */
 const SENTENCES_AN_AGENT = 2;
@@ -22,7 +22,7 @@ export function agentSpots(finding, only) {
     const sentences = only ? (agent === only ? [...raising, ...lowering] : []) : deciding;
     const spot = (sentence) => {
       const points = Math.round(Math.abs(sentence.effect) * 100);
-      const tag = `${agent} ${sentence.effect > 0 ? "+" : "−"}${points}`;
+      const tag = `${scaleOf(agent)} ${sentence.effect > 0 ? "+" : "−"}${points}`;
       return { ...sentence, tag, colour: agentColour(agent), isFilled: sentence.effect > 0, weight: points };
     };
     return sentences.map(spot).filter(({ weight }) => weight > 0);

@@ -1,7 +1,7 @@
 // The list of queues, and the progress of the one that is open.
 
 import { call, desk, download, query } from "./api.js";
-import { ask, byId, counted, fill, gauge, make, toast } from "./dom.js";
+import { ask, byId, counted, fill, gauge, make, percent, toast } from "./dom.js";
 import { startReader } from "./reader.js";
 import { follow, showRows, startRows } from "./rows.js";
 import { startUpload } from "./upload.js";
@@ -20,11 +20,11 @@ function listItem(queue) {
     isRunning && gauge(queue.done / queue.rows)));
 }
 
-function state({ rows, done, failed, needs_review: doubted, marked }) {
+function state({ rows, done, failed, needs_review: doubted, marked, prior }) {
   const counts = [[doubted, "to review"], [failed, "could not be scored"], [marked, "marked"]];
   const told = counts.filter(([count]) => count > 0).map(([count, what]) => `${count.toLocaleString("en")} ${what}`);
   const size = counted(rows, "article");
-  return [done < rows ? `Scoring: ${done.toLocaleString("en")} of ${size}` : size, ...told].join(" · ");
+  return [done < rows ? `Scoring: ${done.toLocaleString("en")} of ${size}` : size, ...told, ...(prior ? [`prior ${percent(prior)}`] : [])].join(" · ");
 }
 
 /** @type {(wanted?: number) => Promise<void>} */

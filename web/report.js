@@ -4,7 +4,7 @@ import { call, desk } from "./api.js";
 import { claimsCard } from "./claims.js";
 import { fill, make } from "./dom.js";
 import { agentSpots, claimSpots, showText } from "./highlight.js";
-import { agentsCard, panelsCard, verdictCard } from "./verdict.js";
+import { agentsCard, hasGrounds, panelsCard, verdictCard } from "./verdict.js";
 
 /** A reviewer who only skims through a queue asks the model nothing. */
 const SKIM_MILLISECONDS = 300;
@@ -28,13 +28,13 @@ export async function showReport(place, article, stored, signal) {
     chosen?.setAttribute("aria-pressed", "false");
     chosen = button === chosen ? null : button;
     chosen?.setAttribute("aria-pressed", "true");
-    showText(text, article, chosen ? spots : agentSpots(read), read?.cut);
+    showText(text, article, chosen ? spots : agentSpots(read), hasGrounds(read) && read.cut);
     (chosen && text.querySelector("mark"))?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   };
   const showFinding = (finding) => {
     fill(verdict, verdictCard(finding));
     fill(agents, agentsCard(finding, (button, agent) => choose(button, agentSpots(read, agent))));
-    agents.hidden = Object.keys(finding.scores).length === 0;
+    agents.hidden = Object.keys(finding.scores).length === 0 || !hasGrounds(finding);
   };
   const request = async (path, shown, take) => {
     if (shown.hidden || signal.aborted) return;

@@ -3,7 +3,7 @@
 import { call, desk, query } from "./api.js";
 import { byId, fill, gauge, isCommand, make, percent, spoken } from "./dom.js";
 import { labelOfKey, saveMark, signature } from "./marks.js";
-import { agentColour, reasonsInWords, tone } from "./verdict.js";
+import { agentColour, hasGrounds, reading, reasonsInWords, scaleOf, tone } from "./verdict.js";
 
 const PAGE_ROWS = 50;
 const TYPING_MILLISECONDS = 250;
@@ -42,14 +42,16 @@ function heading(name, agent) {
 
 function cells({ id, opening, finding, mark }) {
   const score = (kind, value) => make(`td.${kind}`, {}, value != null && [make("span.number", {}, percent(value)), gauge(value)]);
-  const doubt = finding?.error ? `Not scored: ${finding.error}.` : finding?.needs_review && `Needs review. ${reasonsInWords(finding)}`;
+  const doubt = finding?.error ? `Not scored: ${finding.error}.` : finding?.needs_review && `${finding.verdict ? "Needs review. " : ""}${reasonsInWords(finding)}`;
+  const reader = finding?.model && finding.model !== desk.model && ` · read by ${finding.model}`;
+  const grounded = hasGrounds(finding) ? finding : null;
   const agentKind = (agent) => `score.${agentColour(agent)}${agent === filters().agent.value ? "" : ".spare"}`;
   return [
     make("td.article", {}, make("span.opening", { dir: "auto" }, opening || "(empty)"),
-      make("span.quiet", {}, make("bdi", {}, id)), doubt && make("span.doubt", {}, doubt)),
-    make("td.label", {}, finding ? finding.verdict && make(`span.badge.${tone(finding.verdict)}`, {}, spoken(finding.verdict)) : make("span.quiet", {}, "Waiting")),
-    score(`score.risk.${tone(finding?.verdict)}`, desk.has_ensemble ? finding?.probability : finding?.mean_score),
-    shownAgents().map((agent) => score(agentKind(agent), finding?.scores[agent])),
+      make("span.quiet", {}, make("bdi", {}, id), reader), doubt && make("span.doubt", {}, doubt)),
+    make("td.label.reading", {}, finding ? make(`span.badge.${tone(finding.verdict)}`, {}, reading(finding.verdict)) : make("span.quiet", {}, "Waiting")),
+    score(`score.risk.${tone(finding?.verdict)}`, desk.has_ensemble ? finding?.probability : grounded?.mean_score),
+    shownAgents().map((agent) => score(agentKind(agent), grounded?.scores[agent])),
     make("td.label.mark", {}, mark && make(`span.badge.marked.${tone(mark.label)}`, { title: signature(mark) }, `✓ ${spoken(mark.label)}`)),
   ];
 }
@@ -63,8 +65,8 @@ async function loadRows() {
   page = loaded;
   if (page.rows.length === 0 && offset > 0) return turnTo(0);
   fill(table().tHead, make("tr", {},
-    make("th.article", {}, "Article"), make("th.label", {}, "Verdict"), heading(riskName(), ""),
-    shownAgents().map((agent) => heading(spoken(agent), agent)), make("th.label", {}, "Mark")));
+    make("th.article", {}, "Article"), make("th.label.reading", {}, "Verdict"), heading(riskName(), ""),
+    shownAgents().map((agent) => heading(spoken(scaleOf(agent)), agent)), make("th.label", {}, "Mark")));
   const line = (row, index) => make("tr", { tabIndex: index === 0 ? 0 : -1, onclick: () => openRow(row.row) }, cells(row));
   fill(table().tBodies[0], page.rows.map(line));
   focusRow(focused);
@@ -161,8 +163,8 @@ function obey(event) {
 
 export function startRows() {
   const option = (value, name) => make("option", { value }, name);
-  filters().agent.append(option("", riskName()), ...desk.agents.map(({ name }) => option(name, spoken(name))));
-  filters().verdict.append(...desk.labels.map((label) => option(label, spoken(label))));
+  filters().agent.append(option("", riskName()), ...desk.agents.map(({ name, scale }) => option(name, spoken(scale))));
+  filters().verdict.append(...desk.labels.map((label) => option(label, reading(label))));
   let typing = 0;
   byId("filters").oninput = ({ target }) => {
     clearTimeout(typing);

@@ -1,6 +1,6 @@
 // Files that are dropped or chosen become queues.
 
-import { call, query } from "./api.js";
+import { call, desk, query } from "./api.js";
 import { byId, fill, make } from "./dom.js";
 
 let refused = [];
@@ -30,6 +30,9 @@ async function upload(files) {
 }
 
 export function startUpload() {
+  byId("prior").hidden = !desk.takes_prior;
+  if (desk.panel !== "news") byId("prior").firstChild.data = `Share that you expect to be ${desk.labels[1]} `;
+  if (desk.prior) byId("prior").control.placeholder = desk.prior;
   const chooser = byId("file");
   chooser.onchange = () => {
     const files = [...chooser.files];

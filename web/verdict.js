@@ -3,9 +3,9 @@
 import { desk } from "./api.js";
 import { gauge, make, percent, spoken } from "./dom.js";
 
-const NEWS_READINGS = { real: "Reads like reliable news", fake: "Reads like unreliable news" };
-const QUESTIONS = { checkworthy: "Worth a fact check", authorship: "Written by", topic: "Topic", satire: "Satire or hoax" };
-const ANSWERS = { ai: "AI" };
+const QUESTIONS = { checkworthy: "Fact-check", authorship: "Author", topic: "Topic", satire: "Satire" };
+/** The reasons that take a verdict away and leave the scores meaning something. */
+const WITH_SCORES = ["undecided", "uncalibrated"];
 const COLOURS = 6;
 
 /**
@@ -22,50 +22,62 @@ export const agentColour = (agent) => `agent-${desk.agents.findIndex(({ name }) 
 /** @type {(finding: object) => string} */
 export const reasonsInWords = (finding) => finding.review_reasons.map(({ message }) => `${spoken(message)}.`).join(" ");
 
+/**
+ * A verdict in the words that a desk can quote.
+ * @type {(verdict: string | null, panel?: string) => string}
+ */
+export const reading = (verdict, panel = desk.panel) => spoken(verdict ? desk.wording[panel][verdict] ?? verdict : "cannot tell");
+
+/** @type {(agent: string) => string} */
+export const scaleOf = (agent) => desk.agents.find(({ name }) => name === agent).scale;
+
+/**
+ * Whether a finding's scores say anything about its text.
+ * @type {(finding: object | null) => boolean}
+ */
+export const hasGrounds = (finding) => Boolean(finding?.verdict) || WITH_SCORES.includes(finding?.review_reasons[0]?.code);
+
 /** @type {(finding: object) => unknown[]} */
 export function verdictCard(finding) {
-  const { verdict, probability, threshold, confidence, error } = finding;
+  const { verdict, probability, threshold, confidence, prior, model, error } = finding;
   if (error) return [make("h2", {}, "Verdict"), make("p.headline", {}, "Not scored"), make("p.callout", {}, `${spoken(error)}.`)];
-  const reading = verdict ? (desk.panel === "news" && NEWS_READINGS[verdict]) || spoken(verdict) : "No verdict";
   const reasons = finding.review_reasons.map(({ message }) => make("li", {}, `${spoken(message)}.`));
-  const basis = finding.calibrated ? "" : ", not calibrated";
+  const basis = [prior && `with a prior of ${percent(prior)}`, !finding.calibrated && "not calibrated"].filter(Boolean);
   return [
     make("h2", {}, "Verdict"),
-    make(`p.headline.${tone(verdict)}`, {}, reading),
-    confidence !== null && make("p", {}, `${spoken(verdict)}, with `, make("strong", {}, `${percent(confidence)} confidence`), basis),
+    make(`p.headline.${tone(verdict)}`, {}, reading(verdict)),
+    !verdict && make("p", {}, reasonsInWords(finding)),
+    threshold === null && confidence !== null && make("p", {}, [`Probability ${percent(confidence)}`, ...basis].join(", ")),
     threshold !== null && make(`div.scale.${tone(verdict)}`, {},
       gauge(probability, threshold),
-      make("p.quiet", {}, `Risk ${percent(probability)}. The verdict is ${desk.labels[1]} from ${percent(threshold)}.`)),
-    finding.needs_review && make("div.callout", {}, make("strong", {}, "Needs review"), make("ul", {}, reasons)),
+      make("p.quiet", {}, [`Risk ${percent(probability)}`, ...basis].join(", "), `. The threshold is ${percent(threshold)}.`)),
+    verdict && finding.needs_review && make("div.callout", {}, make("strong", {}, "Needs review"), make("ul", {}, reasons)),
+    model && hasGrounds(finding) && make("p.quiet", {}, `Read by ${model}.`),
   ];
 }
 
 /** @type {(finding: object, choose: (button: HTMLElement, agent: string) => void) => unknown[]} */
 export function agentsCard(finding, choose) {
-  const row = ({ name, low, high }) => {
+  const row = ({ name, scale, low, high }) => {
     const score = finding.scores[name];
     const meaning = score >= 0.5 ? high : low;
     return score !== undefined && make(`button.agent.${agentColour(name)}`,
       { ariaPressed: "false", disabled: !desk.has_evidence, onclick: ({ currentTarget }) => choose(currentTarget, name) },
-      make("span.name", {}, spoken(name)), gauge(score), make("span.number", {}, percent(score)),
-      meaning && make("span.meaning.quiet", {}, `Leans to: ${meaning}`));
+      make("span.name", {}, spoken(scale)), gauge(score), make("span.number", {}, percent(score)),
+      make("span.meaning.quiet", {}, `The ${name} agent`, meaning && meaning !== scale && ` leans to: ${meaning}`));
   };
-  const direction = desk.labels.length === 2 && `A high score points to ${desk.labels[1]}. `;
-  return [make("h2", {}, "Agents"), desk.agents.map(row), make("p.quiet", {}, direction, desk.has_evidence && "Choose an agent to see its sentences alone.")];
+  return [make("h2", {}, "Agents"), desk.agents.map(row), desk.has_evidence && make("p.quiet", {}, "Choose an agent to see its sentences alone.")];
 }
 
 /** @type {(answers: object) => unknown[]} */
 export function panelsCard(answers) {
   const row = ([panel, finding]) => {
     const { verdict, confidence, error } = finding;
-    const answer = verdict ? ANSWERS[verdict] ?? spoken(verdict) : "No answer";
     const doubt = error ? `${spoken(error)}.` : reasonsInWords(finding);
-    return make("div.answer", {},
+    return finding.review_reasons[0]?.code !== "not_applicable" && make("div.answer", {},
       make("dt", {}, QUESTIONS[panel] ?? spoken(panel)),
-      make("dd", {}, make("strong", {}, answer), confidence !== null && make("span.number.quiet", {}, percent(confidence))),
+      make("dd", {}, make("strong", {}, reading(verdict, panel)), confidence !== null && make("span.number.quiet", {}, percent(confidence))),
       doubt && make("dd.doubt", {}, doubt));
   };
-  // The satire panel knows only satire and hoaxes, so it calls any plain report one or the other.
-  const caveat = answers.satire && make("p.quiet", {}, "Satire or hoax is a question only for a text that is untrue.");
-  return [make("h2", {}, "Other panels"), make("dl", {}, Object.entries(answers).map(row)), caveat];
+  return [make("h2", {}, "Other panels"), make("dl", {}, Object.entries(answers).map(row))];
 }

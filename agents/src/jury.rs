@@ -21,6 +21,8 @@ pub struct Assessment {
     pub is_cut: bool,
     /// Whether the text lies far from all that the probes were fitted on. Other readouts cannot tell.
     pub is_unfamiliar: bool,
+    /// From 0 to 1, where the probes have a [screen](crate::Probes::screened_by).
+    pub screen_score: Option<f64>,
     /// Per agent, every sentence that was read, the one that raised its score most first.
     /// Filled by [`Jury::explain`] with the probe readout, and otherwise empty.
     pub evidence: Vec<Vec<Evidence>>,
@@ -198,6 +200,7 @@ impl Jury {
             scores: Vec::new(),
             is_cut: first.is_cut,
             is_unfamiliar: false,
+            screen_score: None,
             evidence: Vec::new(),
             computed_tokens: read.computed_tokens,
         };
@@ -207,6 +210,7 @@ impl Jury {
                 let judged = probes.judge(passage, &read.readings)?;
                 assessment.scores = judged.scores();
                 assessment.is_unfamiliar = judged.is_unfamiliar();
+                assessment.screen_score = judged.screen_score();
                 if with_evidence {
                     assessment.evidence = judged.evidence(passage, read);
                 }

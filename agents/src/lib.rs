@@ -56,6 +56,7 @@ mod prompt;
 mod reading;
 mod readout;
 mod remote;
+mod trial;
 mod writer;
 
 pub use error::{Error, Unscored};
@@ -65,6 +66,7 @@ pub use probes::{Contrast, Evidence, FitOptions, Fitted, Probes};
 pub use reading::{Progress, Resources};
 pub use readout::Readout;
 pub use remote::{Endpoint, EndpointOptions};
+pub use trial::Trial;
 pub use writer::{Brief, Shape, Writer, Written};
 
 /// Names a file's contents: the first sixteen hex digits of their BLAKE3.

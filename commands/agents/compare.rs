@@ -63,7 +63,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         let mut trials = Vec::new();
         for variant in plan.panel().variants()? {
             let plan = scorer.plan()?.with_panel(variant.panel.clone());
-            let confusion = try_out(Scorer::new(plan, Model::default_name())?, &input)?;
+            let confusion = try_out(Scorer::untried(plan, Model::default_name())?, &input)?;
             trials.push((variant, confusion));
         }
         // Of equals the first wins, which is the cheapest.

@@ -15,8 +15,8 @@ use super::label_check::LabelCheck;
 use crate::input::InputArgs;
 use crate::output::write_output;
 use crate::progress::Progress;
-use crate::scorer::sources::{self, DEFAULT_PANEL};
-use crate::scorer::{ModelArgs, Scorer, ScorerArgs};
+use crate::scorer::{ModelArgs, Scorer, ScorerArgs, sources};
+use crate::shipped::DEFAULT_PANEL;
 use crate::terminal::printable;
 use crate::{Outcome, shipped};
 
@@ -220,10 +220,8 @@ impl Args {
             return Contrast::from_json_lines(&lines, panel)
                 .with_context(|| path.display().to_string());
         }
-        for (name, lines) in shipped::CONTRAST_SETS {
-            if sources::panel(name)?.value.agent_names() == panel.agent_names() {
-                return Ok(Contrast::from_json_lines(lines, panel)?);
-            }
+        if let Some(lines) = shipped::contrast_set(panel)? {
+            return Ok(Contrast::from_json_lines(lines, panel)?);
         }
         if panel.has_twin_agents() {
             tracing::warn!(

@@ -53,7 +53,7 @@ impl LabelCheck {
     pub(super) fn judge(&mut self, scorer: &mut Scorer) -> Result<()> {
         let articles = take(&mut self.waiting);
         let probes = split_identity(&scorer.identity.probes).0;
-        if articles.is_empty() || shipped::find(shipped::PROBES, probes).is_none() {
+        if articles.is_empty() || shipped::fitted(probes).is_none() {
             return Ok(());
         }
         let progress = Progress::new(articles.len());

@@ -37,7 +37,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         let spread = input.articles().step_by(input.len().div_ceil(COUNTED).max(1));
         (spread.collect::<Result<_>>()?, input.len())
     };
-    let scorer = Scorer::new(plan, Model::default_name())?;
+    let scorer = Scorer::untried(plan, Model::default_name())?;
     let agents = scorer.agents();
     let mut jury =
         scorer.jury.context("the cues are counted without a model, so there are no prompts")?;

@@ -1,6 +1,8 @@
-//! A scorer with its ensemble: articles in, findings out.
+//! One model with its ensemble: articles in, findings out.
 
 mod finding;
+mod grounds;
+mod judge;
 mod review;
 
 use anyhow::{Result, ensure};
@@ -9,12 +11,15 @@ use newsjury_agents::cues::Cues;
 use newsjury_agents::fingerprint;
 use newsjury_ensemble::{Ensemble, Identity};
 
-use self::finding::Judge;
 pub(crate) use self::finding::{Finding, Keyed};
-use crate::input::Input;
+use self::grounds::Grounds;
+pub(crate) use self::grounds::Outline;
+use self::judge::Judge;
+pub(crate) use self::judge::rounded;
+pub(crate) use self::review::Reason;
 use crate::progress::Progress;
 use crate::scorer::sources::split_identity;
-use crate::scorer::{ModelArgs, Plan, REMOTE, Scored, Scorer, ScorerArgs};
+use crate::scorer::{ModelArgs, Plan, REMOTE, Scored, Scorer};
 use crate::shipped;
 
 pub(crate) struct Checker {
@@ -27,43 +32,54 @@ impl Checker {
     /// Takes the plan's ensemble, or else the one that ships for its scores.
     pub(crate) fn new(plan: Plan) -> Result<Self> {
         let cues_fingerprint = plan.cues_fingerprint.clone();
-        let mut scorer = Scorer::new(plan, shipped::CHECK_MODEL)?;
-        let ensemble = match scorer.ensemble.take() {
-            Some(ensemble) => Some(ensemble),
-            None => shipped::ensemble(&scorer.identity)?,
-        };
+        let mut scorer = Scorer::new(plan, shipped::default_model())?;
+        let (own, task) = (scorer.ensemble.take(), shipped::task_of(&scorer.panel));
+        let fitted = task.map(|task| task.fitted_on(&scorer.identity)).transpose()?.flatten();
+        let grounds = Grounds::new(&scorer, fitted, own.as_ref());
+        let fitted = fitted.filter(|_| own.is_none());
+        let ensemble = own.map(Ok).or_else(|| fitted.map(|it| it.ensemble())).transpose()?;
         let agents = scorer.agents();
-        match &ensemble {
-            Some(ensemble) => check_features(ensemble, &agents)?,
-            None => {
-                ensure!(
-                    !agents.is_empty(),
-                    "the cues alone need statistics: save them with `ensemble train --label-free`, and pass --ensemble"
-                );
-                tracing::warn!("{}", training_advice(&scorer));
-            }
+        ensemble.iter().try_for_each(|ensemble| check_features(ensemble, &agents))?;
+        let judge = Judge {
+            ensemble,
+            panel: scorer.panel.clone(),
+            agents,
+            model: scorer.jury.is_some().then(|| scorer.model().to_owned()),
+            grounds,
+            undecided_from: fitted.and_then(|fitted| fitted.undecided_from),
+        };
+        Ok(Self { scorer, judge, cues_fingerprint })
+    }
+
+    /// A panel on a model that it ships for. Of `flags`, only the threads count.
+    pub(crate) fn shipped(panel: &str, model: &str, flags: &ModelArgs) -> Result<Self> {
+        Self::new(flags.shipped_plan(panel, Some(model))?)
+    }
+
+    pub(crate) fn ensemble(&self) -> Option<&Ensemble> {
+        self.judge.ensemble.as_ref()
+    }
+
+    /// For a user who wants verdicts. Without an ensemble, it says how to train one.
+    pub(crate) fn ask_for_ensemble(&self) -> Result<()> {
+        if self.ensemble().is_none() {
+            ensure!(
+                self.scorer.jury.is_some(),
+                "the cues alone need statistics: save them with `ensemble train --label-free \
+                 --prior P`, and pass --ensemble"
+            );
+            tracing::warn!("{}", training_advice(&self.scorer));
         }
-        let (panel, languages) = (scorer.panel.clone(), scorer.languages.clone());
-        Ok(Self { scorer, judge: Judge { ensemble, panel, agents, languages }, cues_fingerprint })
+        Ok(())
     }
 
-    /// A panel on a model that it ships for, by default its own. Of `flags`, only the threads count.
-    pub(crate) fn shipped(panel: &str, model: Option<&str>, flags: &ModelArgs) -> Result<Self> {
-        let mut args = ScorerArgs::default();
-        args.model = flags.clone();
-        (args.model.panel, args.model.model) = (Some(panel.into()), model.map(String::from));
-        Self::new(args.plan()?)
-    }
-
-    pub(crate) fn has_ensemble(&self) -> bool {
-        self.judge.ensemble.is_some()
-    }
-
-    /// Names all that decides a finding: model, panel, readout, probes, ensemble and word lists.
+    /// Names all that decides a finding: model, panel, readout, probes, ensemble, word lists, and
+    /// for a built-in panel all else that ships for it.
     pub(crate) fn fingerprint(&self) -> String {
         let Identity { model, panel, probes, readout, .. } = &self.scorer.identity;
         let [model, panel, probes] = [model, panel, probes].map(|it| split_identity(it).1);
-        let ensemble = self.judge.ensemble.as_ref().map(Ensemble::to_json).unwrap_or_default();
+        let mut ensemble = self.ensemble().map(Ensemble::to_json).unwrap_or_default();
+        ensemble.extend(shipped::task_of(&self.scorer.panel).map(shipped::Task::fingerprint));
         fingerprint([model, panel, probes, readout, &ensemble].join("\n").as_bytes())
             + &self.cues_fingerprint
     }
@@ -73,10 +89,16 @@ impl Checker {
         &mut self,
         articles: Vec<Article>,
         with_evidence: bool,
+        prior: Option<f64>,
         progress: &Progress,
     ) -> Result<Vec<(Finding, Scored)>> {
+        let prior = prior.map(|share| self.judge.at_prior(share)).transpose()?;
         let scored = self.scorer.score(articles, with_evidence, progress)?;
-        Ok(scored.into_iter().map(|scored| (self.judge.finding(&scored), scored)).collect())
+        let judged = |scored: Scored| {
+            let text = Outline::new(&scored.article, &self.scorer.cues);
+            (self.judge.finding(&scored, &text, prior.as_ref()), scored)
+        };
+        Ok(scored.into_iter().map(judged).collect())
     }
 
     /// One finding per article, without evidence.
@@ -85,24 +107,8 @@ impl Checker {
         articles: Vec<Article>,
         progress: &Progress,
     ) -> Result<Vec<Finding>> {
-        Ok(self
-            .assess(articles, false, progress)?
-            .into_iter()
-            .map(|(finding, _)| finding)
-            .collect())
-    }
-
-    /// Hands every article of `input` to `take` with its finding, in order.
-    pub(crate) fn check_all(
-        &mut self,
-        input: &Input,
-        with_evidence: bool,
-        mut take: impl FnMut(Article, Finding) -> Result<()>,
-    ) -> Result<()> {
-        self.scorer.score_all(input, with_evidence, |scored| {
-            let finding = self.judge.finding(&scored);
-            take(scored.article, finding)
-        })
+        let assessed = self.assess(articles, false, None, progress)?;
+        Ok(assessed.into_iter().map(|(finding, _)| finding).collect())
     }
 }
 

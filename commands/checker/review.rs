@@ -1,41 +1,78 @@
-//! When a person should look at an article, whatever its verdict.
+//! Why a person should look at an article: its verdict is in doubt, or there is none.
 
-use newsjury_agents::cues::CueCounts;
-use newsjury_agents::{Assessment, Panel};
 use serde::Serialize;
 
 /// docs/model-card.md has the accuracy inside and outside this band.
 const DOUBT: f64 = 0.15;
-/// In fewer words, one language is too often taken for another.
-const WORDS_TO_TELL_LANGUAGE: usize = 40;
 
 #[derive(Serialize)]
 pub(crate) struct Reason {
     pub code: &'static str,
     pub message: String,
+    /// Whether the article gets no verdict because of it.
+    #[serde(skip)]
+    pub withholds: bool,
 }
 
 impl Reason {
+    fn doubt(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), withholds: false }
+    }
+
+    fn bar(code: &'static str, message: impl Into<String>) -> Self {
+        Self { withholds: true, ..Self::doubt(code, message) }
+    }
+
+    pub(super) fn too_short(words: usize, least: usize) -> Self {
+        Self::bar(
+            "too_short",
+            format!("the text is too short to judge: {words} words, under {least}"),
+        )
+    }
+
+    /// `other_model` was measured on that language.
+    pub(super) fn language(code: &str, other_model: Option<&str>) -> Self {
+        let message = match (code, other_model) {
+            ("und", _) => "the text's language cannot be told".to_owned(),
+            (_, None) => format!("nothing was measured for the text's language ({code})"),
+            (_, Some(model)) => format!(
+                "this model was not measured on the text's language ({code}); try --model {model}"
+            ),
+        };
+        Self::bar("language", message)
+    }
+
+    pub(super) fn unfamiliar(message: &str) -> Self {
+        Self::bar("unfamiliar", message)
+    }
+
+    pub(super) fn undecided() -> Self {
+        Self::bar("undecided", "the signs are too weak for either verdict")
+    }
+
+    /// `needed` is in words, as in "reads as unreliable".
+    pub(crate) fn not_applicable(needed: &str) -> Self {
+        Self::bar("not_applicable", format!("the question arises only for a text that {needed}"))
+    }
+
     pub(super) fn uncalibrated() -> Self {
-        Self { code: "uncalibrated", message: "no ensemble is trained for this model".into() }
+        Self::doubt("uncalibrated", "no ensemble is trained for this model")
     }
 
     pub(super) fn incomplete(message: String) -> Self {
-        Self { code: "incomplete", message }
+        Self::doubt("incomplete", message)
     }
 
     pub(super) fn unscored() -> Self {
-        Self { code: "unscored", message: "the article could not be scored".into() }
+        Self::bar("unscored", "the article could not be scored")
     }
 }
 
 pub(super) fn near_threshold(probability: f64, threshold: f64) -> Option<Reason> {
     // A threshold close to an end must not put all verdicts of that side in doubt.
     let room = if probability < threshold { threshold } else { 1.0 - threshold };
-    ((probability - threshold).abs() < DOUBT.min(room / 2.0)).then(|| Reason {
-        code: "near_threshold",
-        message: format!("the probability is near the threshold of {threshold:.2}"),
-    })
+    ((probability - threshold).abs() < DOUBT.min(room / 2.0))
+        .then(|| Reason::doubt("near_threshold", "the probability is near the threshold"))
 }
 
 /// Of more than two labels, the likeliest may lead by little.
@@ -44,45 +81,7 @@ pub(super) fn close_call(probabilities: &[f64], labels: &[String]) -> Option<Rea
     ranked.sort_by(|a, b| b.0.total_cmp(a.0));
     let [(best, _), (second, rival), ..] = ranked[..] else { return None };
     (best - second < 2.0 * DOUBT)
-        .then(|| Reason { code: "close_call", message: format!("{rival} is nearly as likely") })
-}
-
-/// What makes the text itself a poor subject. `languages` is empty where nothing is known.
-pub(super) fn limits(
-    panel: &Panel,
-    cues: &CueCounts,
-    assessment: Option<&Assessment>,
-    languages: &[String],
-) -> Vec<Reason> {
-    let mut reasons = Vec::new();
-    let least_words = panel.review().least_words;
-    let is_short = cues.words < least_words;
-    if is_short {
-        let message =
-            format!("the text is too short to judge: {} words, under {least_words}", cues.words);
-        reasons.push(Reason { code: "too_short", message });
-    }
-    let is_unknown = cues.language == "und";
-    let is_covered = languages.is_empty() || languages.contains(&cues.language);
-    if !(is_covered || (is_unknown && cues.words < WORDS_TO_TELL_LANGUAGE)) {
-        let language = if is_unknown { "unknown" } else { &cues.language };
-        let is_served = languages == ["en"] && ["news", "satire"].contains(&panel.name());
-        let advice = if is_served { "; try --model multilingual" } else { "" };
-        let message =
-            format!("the text's language ({language}) is not one that this model covers{advice}");
-        reasons.push(Reason { code: "language", message });
-    }
-    // Short and foreign texts are unfamiliar too, which would add nothing.
-    let is_explained = is_short || !(is_covered || is_unknown);
-    if panel.review().unfamiliar
-        && !is_explained
-        && assessment.is_some_and(|assessment| assessment.is_unfamiliar)
-    {
-        let doubt = if panel.name() == "news" { "; it may not be news" } else { "" };
-        let message = format!("the text is unlike any that the agents were fitted on{doubt}");
-        reasons.push(Reason { code: "unfamiliar", message });
-    }
-    reasons
+        .then(|| Reason::doubt("close_call", format!("{rival} is nearly as likely")))
 }
 
 #[cfg(test)]

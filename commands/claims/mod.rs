@@ -34,13 +34,14 @@ impl Examiner {
         with_judge: bool,
     ) -> Result<Self> {
         let default = match method {
-            Some(Method::Hybrid) => shipped::CHECK_MODEL,
+            Some(Method::Hybrid) => shipped::default_model(),
             _ => Model::default_name(),
         };
         let mut hybrid = None;
         if method != Some(Method::Holistic) && !server.is_given() {
             let local = Model::fetch(model.model.as_deref().unwrap_or(default))?;
-            let is_fitted = shipped::is_fitted("strength", &format!("#{}", local.fingerprint()))?;
+            let fitted = shipped::task("strength").map(|task| task.fitted_for(local.fingerprint()));
+            let is_fitted = fitted.transpose()?.flatten().is_some();
             hybrid = is_fitted.then(|| Hybrid::new(model, local.source())).transpose()?;
         }
         ensure!(
@@ -48,7 +49,9 @@ impl Examiner {
             "the hybrid method's agents are fitted for {default} on this machine; leave out \
              --model and --endpoint, or use --method holistic"
         );
-        let writer = || model.writer(server, default);
+        let way_out =
+            "Use a larger one, or --method hybrid without --judge, --model and --endpoint";
+        let writer = || model.tried_writer(server, default, way_out);
         Ok(Self(match hybrid.map(Box::new) {
             Some(agents) => Way::Hybrid { agents, judge: with_judge.then(writer).transpose()? },
             None => Way::Holistic { writer: writer()?, with_judge },

@@ -2,29 +2,32 @@
 
 use anyhow::{Context, Result};
 use newsjury_agents::articles::Article;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::checker::{Checker, Finding, Keyed, needed_column};
+use crate::checker::{Finding, Keyed, needed_column};
 use crate::claims::Examiner;
 use crate::claims::report::Report;
+use crate::newsroom::{Newsroom, Request};
 use crate::progress::Progress;
-use crate::scorer::sources::split_identity;
 use crate::scorer::{Maker, Plan, REMOTE, ScorerArgs};
 use crate::scores_file::RowScores;
 use crate::shipped;
+use crate::wording::Wording;
 
 /// A single check waits for one such step of a queue.
 const MOST_ROWS_A_STEP: usize = 8;
 
 pub(crate) struct Bench {
-    checker: Checker,
+    newsroom: Newsroom,
+    /// For single articles, and for queues that state none.
+    prior: Option<f64>,
     /// The input's column that the ensemble needs.
     column: Option<String>,
     rows_a_step: usize,
     own_ensemble: Option<String>,
     /// Or why there is none.
     examiner: Result<Examiner, String>,
-    others: Vec<Checker>,
+    others: Vec<Newsroom>,
 }
 
 /// As JSON, the answer of `GET /api/desk`.
@@ -32,10 +35,14 @@ pub(crate) struct Bench {
 pub(super) struct About {
     panel: String,
     labels: Vec<String>,
-    agents: Vec<AgentEnds>,
+    /// By panel, then by label: what people read in its place.
+    wording: Keyed<Keyed<&'static str>>,
+    agents: Vec<Scale>,
     model: String,
     ensemble: Option<String>,
     pub judge: String,
+    pub prior: Option<f64>,
+    pub takes_prior: bool,
     has_ensemble: bool,
     has_evidence: bool,
     pub claims_error: Option<String>,
@@ -46,47 +53,52 @@ pub(super) struct About {
     pub column: Option<String>,
 }
 
-/// What an agent's 0 and 1 mean.
-#[derive(Deserialize, Serialize)]
-struct AgentEnds {
+/// What an agent's score means: a name for its scale, and its two ends.
+#[derive(Serialize)]
+struct Scale {
     name: String,
+    scale: String,
     low: Option<String>,
     high: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct PanelFile {
-    agents: Vec<AgentEnds>,
-}
-
 impl Bench {
-    pub(crate) fn new(plan: Plan) -> Result<Self> {
+    pub(crate) fn new(plan: Plan, prior: Option<f64>) -> Result<Self> {
         let (column, threads) = (needed_column(&plan), plan.threads());
         let own_ensemble = plan.ensemble_folder().and_then(|folder| folder.file_name());
         let own_ensemble = own_ensemble.map(|name| name.display().to_string());
-        let mut checker = Checker::new(plan)?;
+        let mut newsroom = Newsroom::new(plan)?;
+        newsroom.expect_verdicts(prior)?;
+        let scorer = &mut newsroom.lead()?.scorer;
         // This loads the model, so that a damaged one is met now, and the first check is quick.
-        if let Some(jury) = &mut checker.scorer.jury {
+        if let Some(jury) = &mut scorer.jury {
             let _ = jury.prompts(&Article::new("", "Ready."))?;
         }
-        let is_remote = checker.scorer.identity.model.starts_with(REMOTE);
+        let is_remote = scorer.identity.model.starts_with(REMOTE);
         let rows_a_step = if is_remote { MOST_ROWS_A_STEP } else { threads.min(MOST_ROWS_A_STEP) };
         let examiner = Err("the desk was started with --check-only".into());
-        Ok(Self { checker, column, rows_a_step, own_ensemble, examiner, others: Vec::new() })
+        Ok(Self { newsroom, prior, column, rows_a_step, own_ensemble, examiner, others: vec![] })
     }
 
     /// One whose model cannot be had is left out, since the desk is of use without it.
     pub(crate) fn seat_others(&mut self, flags: &ScorerArgs, panels: &[String]) {
         let mut model = flags.model.clone();
-        model.model.take_if(|name| shipped::ENCODERS.contains(&name.as_str()));
-        self.examiner = Examiner::new(&model, &flags.server, None, false).map_err(|error| {
+        model.model.take_if(|name| shipped::is_encoder(name));
+        let examiner = Examiner::new(&model, &flags.server, None, false);
+        self.examiner = examiner.map_err(|error| {
             tracing::warn!("claims are left out: {error:#}");
             format!("{error:#}")
         });
         self.examiner.iter_mut().for_each(Examiner::stop_caching);
+        let seat = |panel: &str| {
+            let mut other = Newsroom::new(flags.model.shipped_plan(panel, None)?)?;
+            other.expect_verdicts(None)?;
+            other.lead()?;
+            anyhow::Ok(other)
+        };
         for panel in panels.iter().filter(|panel| !panel.is_empty()) {
-            match Checker::shipped(panel, None, &flags.model) {
-                Ok(other) if other.scorer.panel.name() == self.panel_name() => {}
+            match seat(panel) {
+                Ok(other) if other.panel().name() == self.panel_name() => {}
                 Ok(other) => self.others.push(other),
                 Err(error) => tracing::warn!("the panel {panel} is left out: {error:#}"),
             }
@@ -94,28 +106,44 @@ impl Bench {
     }
 
     pub(crate) fn panel_name(&self) -> &str {
-        self.checker.scorer.panel.name()
+        self.newsroom.panel().name()
     }
 
-    pub(crate) fn fingerprint(&self) -> String {
-        self.checker.fingerprint()
+    pub(crate) fn fingerprint(&mut self) -> Result<String> {
+        Ok(self.newsroom.lead()?.fingerprint())
     }
 
-    pub(super) fn about(&self) -> Result<About> {
-        let maker = self.checker.scorer.maker();
-        let PanelFile { mut agents } = toml::from_str(self.checker.scorer.panel.to_toml())?;
-        agents.retain(|agent| maker.agents.contains(&agent.name));
+    pub(super) fn about(&mut self) -> Result<About> {
+        let wording = [&self.newsroom].into_iter().chain(&self.others).map(|newsroom| {
+            let (panel, words) = (newsroom.panel(), Wording::of(newsroom.panel()));
+            let labels = panel.labels().iter();
+            let readings = labels.filter_map(|label| Some((label.clone(), words.reading(label)?)));
+            (panel.name().to_owned(), Keyed(readings.collect()))
+        });
+        let wording = Keyed(wording.collect());
+        let checker = self.newsroom.lead()?;
+        let (maker, panel) = (checker.scorer.maker(), &checker.scorer.panel);
+        let scale = |name: &String| {
+            let [low, high] = panel
+                .ends(name)
+                .filter(|[_, high]| !high.is_empty())
+                .map_or([None, None], |ends| ends.map(|end| Some(end.to_owned())));
+            Scale { name: name.clone(), scale: Wording::of(panel).scale(name).into(), low, high }
+        };
         Ok(About {
-            panel: self.panel_name().to_owned(),
+            panel: panel.name().to_owned(),
             labels: maker.labels.clone(),
-            agents,
-            model: split_identity(&maker.identity.model).0.to_owned(),
+            wording,
+            agents: maker.agents.iter().map(scale).collect(),
+            model: checker.scorer.model().to_owned(),
             ensemble: self.own_ensemble.clone(),
-            judge: self.fingerprint(),
-            has_ensemble: self.checker.has_ensemble(),
-            has_evidence: self.checker.scorer.has_evidence(),
+            judge: checker.fingerprint(),
+            prior: self.prior,
+            takes_prior: checker.ensemble().is_some_and(|it| it.with_prior(0.5).is_ok()),
+            has_ensemble: checker.ensemble().is_some(),
+            has_evidence: checker.scorer.has_evidence(),
             claims_error: self.examiner.as_ref().err().cloned(),
-            other_panels: self.others.iter().map(|it| it.scorer.panel.name().to_owned()).collect(),
+            other_panels: self.others.iter().map(|it| it.panel().name().to_owned()).collect(),
             maker,
             column: self.column.clone(),
         })
@@ -130,7 +158,7 @@ impl Bench {
     }
 
     pub(super) fn check(&mut self, article: Article) -> Result<Finding> {
-        check_one(&mut self.checker, article, true)
+        check_one(&mut self.newsroom, article, Request { with_evidence: true, prior: self.prior })
     }
 
     pub(super) fn claims(&mut self, article: Article) -> Result<Report> {
@@ -139,26 +167,38 @@ impl Bench {
     }
 
     pub(super) fn other_panels(&mut self, article: Article) -> Result<Keyed<Finding>> {
-        let answer = |other: &mut Checker| {
-            Ok((other.scorer.panel.name().to_owned(), check_one(other, article.clone(), false)?))
+        let answer = |other: &mut Newsroom| {
+            let finding = check_one(other, article.clone(), Request::default())?;
+            Ok((other.panel().name().to_owned(), finding))
         };
         self.others.iter_mut().map(answer).collect::<Result<_>>().map(Keyed)
     }
 
-    /// Without evidence, so that cached readings serve.
+    /// Without evidence, so that cached readings serve. A scores file has one model, so the
+    /// corrections hold only the scores of the desk's own.
     pub(super) fn score_rows(
         &mut self,
         articles: Vec<Article>,
+        prior: Option<f64>,
     ) -> Result<Vec<(Finding, RowScores)>> {
-        let assessed = self.checker.assess(articles, false, &Progress::new(0))?;
-        Ok(assessed
-            .into_iter()
-            .map(|(finding, scored)| (finding, RowScores::of(&scored)))
-            .collect())
+        let lead = self.newsroom.lead()?;
+        let own = lead.scorer.model().to_owned();
+        // The queue may have come when the desk had another ensemble.
+        let prior = prior.filter(|&it| lead.ensemble().is_some_and(|e| e.with_prior(it).is_ok()));
+        let request = Request { with_evidence: false, prior };
+        let assessed = self.newsroom.assess(articles, request, &Progress::new(0))?;
+        let with_scores = |(finding, scored): (Finding, _)| {
+            let scores = match finding.model.as_ref().filter(|&model| *model != own) {
+                Some(other) => RowScores::unread(&format!("it was read by {other}, not {own}")),
+                None => RowScores::of(&scored),
+            };
+            (finding, scores)
+        };
+        Ok(assessed.into_iter().map(with_scores).collect())
     }
 }
 
-fn check_one(checker: &mut Checker, article: Article, with_evidence: bool) -> Result<Finding> {
-    let mut assessed = checker.assess(vec![article], with_evidence, &Progress::new(0))?;
+fn check_one(newsroom: &mut Newsroom, article: Article, request: Request) -> Result<Finding> {
+    let mut assessed = newsroom.assess(vec![article], request, &Progress::new(0))?;
     Ok(assessed.pop().context("no score came back")?.0)
 }

@@ -51,7 +51,9 @@ pub(super) fn results(
     let mut table = csv::Writer::from_writer(sink);
     let header = ["id"].into_iter().chain(FINDING_COLUMNS).chain(["review_reasons"]);
     let header = header.chain(agents.iter().map(String::as_str));
-    table.write_record(header.chain(["label"]).chain(MARK_COLUMNS).chain(["opening", "error"]))?;
+    table.write_record(
+        header.chain(["label"]).chain(MARK_COLUMNS).chain(["opening", "error", "model"]),
+    )?;
     desk.store.each_selected(queue, selection, |Row { id, opening, finding, mark, .. }| {
         let error = finding.as_ref().map_or(WAITING.into(), |finding| cell(&finding["error"]));
         let finding = finding.unwrap_or_default();
@@ -63,7 +65,7 @@ pub(super) fn results(
             .chain([reasons.join("; ")])
             .chain(agents.iter().map(|agent| cell(&finding["scores"][agent])))
             .chain(mark.map(|it| [it.label, it.reviewer, it.reviewed_at]).unwrap_or_default())
-            .chain([opening, error]);
+            .chain([opening, error, cell(&finding["model"])]);
         Ok(table.write_record(cells.map(|cell| text_cell(&cell).into_owned()))?)
     })?;
     Ok(table.flush()?)

@@ -122,9 +122,12 @@ impl Worker {
         while !self.backlog.is_empty() && started.elapsed() < STINT {
             let step =
                 self.backlog.split_off(self.backlog.len().saturating_sub(bench.rows_a_step()));
-            let (rows, articles): (Vec<_>, Vec<_>) =
-                store.articles(&step, bench.column())?.into_iter().unzip();
-            done.extend(rows.into_iter().zip(bench.score_rows(articles)?));
+            for alike in store.articles(&step, bench.column())?.chunk_by(|a, b| a.prior == b.prior)
+            {
+                let articles = alike.iter().map(|waiting| waiting.article.clone()).collect();
+                let rows = alike.iter().map(|waiting| waiting.row);
+                done.extend(rows.zip(bench.score_rows(articles, alike[0].prior)?));
+            }
         }
         store.add_findings(&done)
     }

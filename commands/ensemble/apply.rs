@@ -81,10 +81,12 @@ impl Predict {
         let verdicts = ensemble.judge_all(&scores)?;
         let mut inputs = self.judge.input.files.clone();
         inputs.extend(self.judge.ensemble.as_deref().map(folder::files).unwrap_or_default());
+        let covered = self.judge.ensemble.as_deref().map(|it| folder::languages(it, &ensemble));
+        let covered = covered.unwrap_or_default();
         let form = if self.run_id.is_some() { "tsv" } else { "csv" };
         let failures = write_output(&self.output, &[form], &inputs, |file| match &self.run_id {
             Some(name) => write_run(file, name, ensemble.labels(), &scores, verdicts),
-            None => write_table(file, ensemble.labels(), &scores, verdicts),
+            None => write_table(file, ensemble.labels(), &covered, &scores, verdicts),
         })
         .context("cannot save the verdicts")?;
         Ok(Outcome::with_failures(failures))

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use newsjury_agents::fingerprint;
+use newsjury_agents::{Probes, fingerprint};
 use newsjury_ensemble::{Ensemble, Scores, Training};
 
 use super::written::{LIST, Written};
@@ -31,6 +31,15 @@ type Document = (&'static str, Vec<u8>);
 /// Every file that a run may have written in a folder.
 pub(crate) fn files(folder: &Path) -> Vec<PathBuf> {
     RESULTS.iter().chain(&COPIES).chain(&[LIST]).map(|name| folder.join(name)).collect()
+}
+
+/// Those that the ensemble in a folder gives verdicts on: the ones of its rows and of its probes.
+/// Empty, for any, unless it has a copy of probes that lists some.
+pub(super) fn languages(folder: &Path, ensemble: &Ensemble) -> Vec<String> {
+    let copy = fs::read_to_string(folder.join(COPIES[1])).ok();
+    let probes = copy.and_then(|json| Probes::from_json(&json).ok());
+    let probes = probes.filter(|it| ensemble.identity().probes.ends_with(it.fingerprint()));
+    probes.map_or(Vec::new(), |probes| [probes.languages(), ensemble.languages()].concat())
 }
 
 pub(super) struct Folder<'a> {
@@ -128,17 +137,16 @@ impl<'a> Folder<'a> {
 /// Built-in files are copied too, so that the ensemble outlives a release that changes them.
 fn copies(ensemble: &Ensemble) -> impl Iterator<Item = Document> {
     let identity = ensemble.identity();
-    let sources = [(&identity.panel, shipped::PANELS), (&identity.probes, shipped::PROBES)];
-    let named = COPIES.into_iter().zip(sources);
-    named.filter_map(|(name, (cell, shelf))| Some((name, named_file(cell, shelf)?)))
+    let named = COPIES.into_iter().zip([&identity.panel, &identity.probes]);
+    named.filter_map(|(name, cell)| Some((name, named_file(cell)?)))
 }
 
 /// The contents of the file that a `SOURCE#FINGERPRINT` names, if it is there and unchanged.
-fn named_file(cell: &str, shelf: shipped::Shelf) -> Option<Vec<u8>> {
+fn named_file(cell: &str) -> Option<Vec<u8>> {
     let (source, expected) = cell.rsplit_once('#')?;
     let path = Path::new(source);
     if !path.is_absolute() {
-        let built_in = shipped::find(shelf, source).map(str::as_bytes);
+        let built_in = shipped::source(source).map(str::as_bytes);
         return built_in.filter(|bytes| fingerprint(bytes) == expected).map(Vec::from);
     }
     let fault = match path.is_file().then(|| fs::read(path)) {

@@ -9,11 +9,13 @@ use crate::checkthat::RunFile;
 use crate::output::text_cell;
 
 const HEADER: [&str; 7] = ["id", "verdict", "probability", "confidence", "label", "note", "error"];
+const FOREIGN: &str = "neither the probes nor the ensemble were fitted on its language";
 
-/// `verdicts.csv`.
+/// `verdicts.csv`. A row in none of the `languages`, if there are any, gets a note and no verdict.
 pub(super) fn write_table(
     file: &mut dyn Write,
     labels: &[String],
+    languages: &[String],
     scores: &Scores,
     verdicts: impl Iterator<Item = Result<Verdict, Error>>,
 ) -> Result<usize> {
@@ -25,9 +27,14 @@ pub(super) fn write_table(
     let (mut counts, mut noted, mut failures) = (vec![0; labels.len()], 0, 0);
     for (row, verdict) in verdicts.enumerate() {
         let error = verdict.as_ref().err().map(ToString::to_string).unwrap_or_default();
-        let verdict = verdict.as_ref().ok();
+        let language = scores.language(row);
+        let is_foreign = verdict.is_ok()
+            && !(languages.is_empty() || ["", "und"].contains(&language))
+            && !languages.iter().any(|covered| covered == language);
+        let verdict = verdict.as_ref().ok().filter(|_| !is_foreign);
         let label = verdict.map_or("", |verdict| &verdict.label);
-        let note = verdict.and_then(|verdict| verdict.note.as_deref()).unwrap_or_default();
+        let note = verdict.and_then(|verdict| verdict.note.as_deref());
+        let note = note.unwrap_or(if is_foreign { FOREIGN } else { "" });
         let number = |of: &dyn Fn(&Verdict) -> f64| {
             verdict.map(|verdict| format!("{:.6}", of(verdict))).unwrap_or_default()
         };
@@ -41,7 +48,7 @@ pub(super) fn write_table(
             .zip(labels)
             .for_each(|(count, name)| *count += usize::from(name == label));
         noted += usize::from(!note.is_empty());
-        failures += usize::from(verdict.is_none());
+        failures += usize::from(!error.is_empty());
     }
     table.flush()?;
     let rows = scores.len();
@@ -49,7 +56,9 @@ pub(super) fn write_table(
     let told: Vec<_> = told.map(|(label, count)| format!("{label}: {count}")).collect();
     tracing::info!("Judged {} of {} rows.", told.join(", "), rows - failures);
     if noted > 0 {
-        tracing::warn!("{noted} of {rows} rows were judged on less; see the `note` column");
+        tracing::warn!(
+            "{noted} of {rows} rows were judged on less, or not at all; see the `note` column"
+        );
     }
     if failures > 0 {
         tracing::warn!("{failures} of {rows} rows have no verdict; see the `error` column");

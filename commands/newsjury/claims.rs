@@ -10,11 +10,8 @@ use crate::claims::Examiner;
 use crate::claims::report::{Method, Report};
 use crate::input::InputArgs;
 use crate::progress::Progress;
-use crate::scorer::{EndpointArgs, ModelArgs};
+use crate::scorer::{EndpointArgs, ModelArgs, in_batches};
 use crate::terminal::{one_line, printable};
-
-/// Someone is waiting to read the first.
-const BATCH_ARTICLES: usize = 8;
 
 /// List an article's claims, and judge whether they bear out its conclusion
 #[derive(clap::Args)]
@@ -44,21 +41,18 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     ensure!(args.model.panel.is_none(), "claims has panels of its own; leave out --panel");
     let input = args.input.or_stdin().open(&[], &[])?;
     let mut examiner = Examiner::new(&args.model, &args.server, args.method, args.judge)?;
-    let (progress, mut articles) = (Progress::new(input.len()), input.articles());
     let (mut out, mut failures) = (stdout().lock(), 0);
-    loop {
-        let batch = articles.by_ref().take(BATCH_ARTICLES).collect::<Result<Vec<_>>>()?;
-        if batch.is_empty() {
-            return Ok(Outcome::with_failures(failures));
+    let examine = |batch: Vec<Article>, progress: &Progress| {
+        Ok(examiner.examine(&batch, progress)?.into_iter().zip(batch).collect())
+    };
+    in_batches(&input, true, examine, |(report, article)| {
+        failures += usize::from(report.error.is_some());
+        match args.json {
+            true => Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?),
+            false => write(&mut out, &article, &report),
         }
-        for (article, report) in batch.iter().zip(examiner.examine(&batch, &progress)?) {
-            failures += usize::from(report.error.is_some());
-            progress.0.suspend(|| match args.json {
-                true => Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?),
-                false => write(&mut out, article, &report),
-            })?;
-        }
-    }
+    })?;
+    Ok(Outcome::with_failures(failures))
 }
 
 fn write(out: &mut impl Write, article: &Article, report: &Report) -> Result<()> {

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::Outcome;
 use crate::desk::{self, Bench, Guard, Store};
+use crate::newsroom::parse_share;
 use crate::scorer::ScorerArgs;
 
 /// Open a review desk in the browser, with a JSON API
@@ -41,6 +42,10 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 32)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=200))]
     max_waiting: u16,
+    /// The share of articles that you expect to be unreliable, or to have the second label. Each
+    /// new queue keeps it, unless its upload gives another [default: as for `check`]
+    #[arg(long, value_name = "P", value_parser = parse_share)]
+    prior: Option<f64>,
     #[command(flatten)]
     scorer: ScorerArgs,
 }
@@ -62,11 +67,12 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let path = args.database.or_else(usual).context("name a file with --database")?;
     let database = Store::open(&path)?;
 
-    let mut bench = Bench::new(plan)?;
+    let mut bench = Bench::new(plan, args.prior)?;
     if !args.check_only {
         bench.seat_others(&args.scorer, &args.also);
     }
-    let store = Store::new(database, bench.panel_name(), bench.fingerprint())?;
+    let judge = bench.fingerprint()?;
+    let store = Store::new(database, bench.panel_name(), judge)?;
     tracing::info!("Queues and marks are kept in {}. Ctrl-C stops the desk.", path.display());
     let link = guard.link(listener.local_addr()?);
     desk::serve(listener, guard, bench, store, args.max_waiting.into(), || {

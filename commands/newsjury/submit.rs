@@ -6,8 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use newsjury_agents::articles::Article;
 
 use crate::Outcome;
-use crate::checker::{Checker, needed_column};
+use crate::checker::needed_column;
 use crate::input::{Input, InputArgs};
+use crate::newsroom::{Newsroom, Request};
 use crate::output::{text_cell, write_output};
 use crate::scorer::{Plan, ScorerArgs};
 use crate::terminal::printable;
@@ -92,28 +93,31 @@ fn subtask(article: &Article) -> Result<usize> {
     }
 }
 
-/// One for each article: `None` where it could not be scored.
+/// One for each article: `None` where it could not be scored. The table is marked on every row, so
+/// a guess stands in for a verdict.
 fn answer(subtask: usize, plan: Plan, articles: Vec<Article>) -> Result<Vec<Option<String>>> {
     if articles.is_empty() {
         return Ok(Vec::new());
     }
     let positive = plan.labels()[1].clone();
-    let (mut answers, mut doubtful) = (Vec::new(), 0);
-    Checker::new(plan)?.check_all(&Input::Held(articles), false, |article, finding| {
-        if let Some(error) = &finding.error {
-            tracing::warn!("id {} has no answer: {error}", printable(&article.id));
+    let (mut answers, mut guesses, mut newsroom) = (Vec::new(), 0, Newsroom::new(plan)?);
+    newsroom.reads_all = true;
+    newsroom.assess_all(&Input::Held(articles), Request::default(), |finding, _| {
+        if finding.guess.is_none() {
+            tracing::warn!("id {} has no answer: {}", printable(&finding.id), finding.why_none());
         }
-        doubtful += usize::from(finding.verdict.is_some() && !finding.review_reasons.is_empty());
-        answers.push(finding.verdict.map(|label| match subtask {
-            0 => u8::from(label == positive).to_string(),
-            _ => label.to_uppercase(),
+        guesses += usize::from(finding.guess.is_some() && finding.verdict.is_none());
+        answers.push(finding.guess.map(|guess| match subtask {
+            0 => u8::from(guess.label == positive).to_string(),
+            _ => guess.label.to_uppercase(),
         }));
         Ok(())
     })?;
-    if doubtful > 0 {
+    if guesses > 0 {
         let panel = PANELS[subtask];
         tracing::warn!(
-            "{doubtful} {panel} answers need review; `newsjury check --panel {panel}` says why"
+            "{guesses} {panel} answers are guesses; `newsjury check --panel {panel}` gives those \
+             rows no verdict, and says why"
         );
     }
     Ok(answers)

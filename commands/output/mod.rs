@@ -10,7 +10,6 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use tempfile::NamedTempFile;
 
 pub(crate) use self::part::Part;
 pub(crate) use self::spare::{is_input, spare_from_stdout};
@@ -49,22 +48,6 @@ pub(crate) fn write_output<T>(
     draft.rewind().and_then(|()| part.fill(draft)).with_context(cannot_write)?;
     part.place().with_context(cannot_write)?;
     Ok(result)
-}
-
-/// A file in `TMPDIR` that gets its name once it is whole, so a run that is killed while filling it
-/// leaves nothing there.
-pub(crate) fn write_temporary(
-    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
-) -> Result<NamedTempFile> {
-    let cannot_write = || "cannot write in TMPDIR";
-    let mut draft = tempfile::tempfile().with_context(cannot_write)?;
-    fill_and_flush(&mut draft, Path::new("in TMPDIR"), fill)?;
-    let mut file = NamedTempFile::new().with_context(cannot_write)?;
-    draft
-        .rewind()
-        .and_then(|()| io::copy(&mut draft, file.as_file_mut()))
-        .with_context(cannot_write)?;
-    Ok(file)
 }
 
 fn fill_and_flush<T>(

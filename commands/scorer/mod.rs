@@ -4,7 +4,10 @@ mod args;
 mod endpoint;
 mod plan;
 pub(crate) mod sources;
+mod trial;
 mod writer;
+
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use newsjury_agents::articles::Article;
@@ -35,7 +38,9 @@ pub(crate) struct Scorer {
     pub languages: Vec<String>,
     /// `None` for the cues alone.
     pub jury: Option<Jury>,
-    cues: Cues,
+    pub cues: Arc<Cues>,
+    /// Whether its model's answers are read, and have passed the trial or been excused from it.
+    pub is_trusted_to_write: bool,
 }
 
 pub(crate) struct Scored {
@@ -55,7 +60,15 @@ pub(crate) struct Maker {
 
 impl Scorer {
     /// Fetches the model, which can take minutes: check the input first.
-    pub(crate) fn new(
+    pub(crate) fn new(plan: Plan, default_model: &str) -> Result<Self> {
+        let args = plan.args.clone();
+        let mut scorer = Self::untried(plan, default_model)?;
+        scorer.stand_trial(&args, default_model)?;
+        Ok(scorer)
+    }
+
+    /// For showing or measuring what a model does.
+    pub(crate) fn untried(
         Plan { args, panel, cues, ensemble, .. }: Plan,
         default_model: &str,
     ) -> Result<Self> {
@@ -68,6 +81,7 @@ impl Scorer {
             languages: Vec::new(),
             jury: None,
             cues,
+            is_trusted_to_write: false,
         };
         if args.readout == Some(ReadoutName::Cues) {
             scorer.identity.readout = "cues".into();
@@ -99,7 +113,7 @@ impl Scorer {
             .as_deref()
             .or(named.as_ref().map(|probes| probes.value.model_source()))
             // A panel's model is chosen for its probes, and may be unable to answer.
-            .or(self.panel.model().filter(|&name| is_probed || !shipped::ENCODERS.contains(&name)));
+            .or(self.panel.model().filter(|&name| is_probed || !shipped::is_encoder(name)));
         let model = Model::fetch(model_name.unwrap_or(default_model))?;
         let probes = match named {
             None if is_probed => sources::shipped_probes(&model, &self.panel)?,
@@ -120,8 +134,7 @@ impl Scorer {
             (None, chosen) => {
                 if chosen.is_none() {
                     tracing::info!(
-                        "No probes ship for {} with this panel, so its answers are read. That suits models \
-                         of 7B and up; for a smaller one, make probes with `agents fit`.",
+                        "No probes ship for {} with this panel, so its answers are read.",
                         model.source()
                     );
                 }
@@ -161,6 +174,11 @@ impl Scorer {
         self.jury.as_ref().map_or(Vec::new(), |jury| jury.agent_names().to_vec())
     }
 
+    /// Its name, as `--model` takes it. Empty for the cues alone.
+    pub(crate) fn model(&self) -> &str {
+        sources::split_identity(&self.identity.model).0
+    }
+
     pub(crate) fn has_evidence(&self) -> bool {
         !self.identity.probes.is_empty()
     }
@@ -175,21 +193,10 @@ impl Scorer {
         &mut self,
         input: &Input,
         with_evidence: bool,
-        mut take: impl FnMut(Scored) -> Result<()>,
+        take: impl FnMut(Scored) -> Result<()>,
     ) -> Result<()> {
-        let progress = Progress::new(input.len());
-        // Someone is waiting to read the evidence.
-        let batch_size =
-            if with_evidence && self.has_evidence() { BATCH_ARTICLES / 8 } else { BATCH_ARTICLES };
-        let mut articles = input.articles();
-        loop {
-            let batch = articles.by_ref().take(batch_size).collect::<Result<Vec<_>>>()?;
-            if batch.is_empty() {
-                return Ok(());
-            }
-            let scored = self.score(batch, with_evidence, &progress)?;
-            progress.0.suspend(|| scored.into_iter().try_for_each(&mut take))?;
-        }
+        let score = |batch, progress: &Progress| self.score(batch, with_evidence, progress);
+        in_batches(input, with_evidence, score, take)
     }
 
     pub(crate) fn score(
@@ -219,5 +226,25 @@ impl Scorer {
             Scored { article, cues, assessment }
         };
         Ok(articles.into_iter().map(scored).collect())
+    }
+}
+
+/// Hands what `work` makes of every article to `take`, in order. `is_awaited` takes smaller steps,
+/// for someone who is waiting to read the first.
+pub(crate) fn in_batches<T>(
+    input: &Input,
+    is_awaited: bool,
+    mut work: impl FnMut(Vec<Article>, &Progress) -> Result<Vec<T>>,
+    mut take: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let (progress, mut articles) = (Progress::new(input.len()), input.articles());
+    let size = if is_awaited { BATCH_ARTICLES / 8 } else { BATCH_ARTICLES };
+    loop {
+        let batch = articles.by_ref().take(size).collect::<Result<Vec<_>>>()?;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        let done = work(batch, &progress)?;
+        progress.0.suspend(|| done.into_iter().try_for_each(&mut take))?;
     }
 }

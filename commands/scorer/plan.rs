@@ -1,23 +1,25 @@
 //! What the flags and a saved ensemble ask for, as far as it can be settled without a model.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::ValueEnum;
 use newsjury_agents::Panel;
-use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
 use newsjury_ensemble::{Ensemble, Identity};
 
-use super::args::{ReadoutName, ScorerArgs};
+use super::args::{ModelArgs, ReadoutName, ScorerArgs};
 use super::endpoint::REMOTE;
-use super::sources::{self, DEFAULT_PANEL, Sourced, split_identity};
+use super::sources::{self, Sourced, split_identity};
 use crate::ensemble::folder;
+use crate::shipped::{self, DEFAULT_PANEL};
 
+#[derive(Clone)]
 pub(crate) struct Plan {
     pub(super) args: ScorerArgs,
     pub(super) panel: Sourced<Panel>,
-    pub(super) cues: Cues,
+    pub cues: Arc<Cues>,
     pub cues_fingerprint: String,
     word_list_files: Vec<PathBuf>,
     pub ensemble: Option<Ensemble>,
@@ -46,8 +48,25 @@ impl Plan {
         self
     }
 
-    pub(crate) fn language(&self, article: &Article) -> String {
-        self.cues.count(&article.title, &article.text).language
+    /// Whether nothing that the user said chooses the model.
+    pub(crate) fn leaves_model_open(&self) -> bool {
+        let ScorerArgs { model, probes, readout, server, .. } = &self.args;
+        (model.model.is_none() && probes.is_none() && !server.is_given())
+            && matches!(readout, None | Some(ReadoutName::Probe))
+    }
+
+    /// With no `model`, the same plan.
+    pub(crate) fn on_model(&self, model: Option<&str>) -> Self {
+        let mut plan = self.clone();
+        plan.args.model.model = model.map(String::from).or(plan.args.model.model);
+        plan
+    }
+
+    /// For a built-in panel, on this plan's model if it ships for that.
+    pub(crate) fn for_panel(&self, panel: &str) -> Result<Self> {
+        let mut fitted = shipped::task(panel).into_iter().flat_map(|task| &task.fitted);
+        let model = self.args.model.model.as_deref();
+        self.args.model.shipped_plan(panel, model.filter(|it| fitted.any(|own| own.model == *it)))
     }
 
     /// The names that may be files, which no output may replace.
@@ -56,6 +75,15 @@ impl Plan {
         let ensemble = self.ensemble_folder().map(folder::files).unwrap_or_default();
         let named = names.into_iter().flatten().map(PathBuf::from);
         named.chain(self.word_list_files.clone()).chain(ensemble).collect()
+    }
+}
+
+impl ModelArgs {
+    /// For another panel, with what ships for it. Of these flags, only the threads count.
+    pub(crate) fn shipped_plan(&self, panel: &str, model: Option<&str>) -> Result<Plan> {
+        let mut args = ScorerArgs { model: self.clone(), ..ScorerArgs::default() };
+        (args.model.panel, args.model.model) = (Some(panel.into()), model.map(String::from));
+        args.plan()
     }
 }
 
@@ -88,7 +116,7 @@ impl ScorerArgs {
         let source = original.unwrap_or(&panel.source);
         let (cues, cues_fingerprint) = sources::cues(&panel.value, source)?;
         let word_list_files = sources::word_list_files(&panel.value, source);
-        Ok(Plan { args, panel, cues, cues_fingerprint, word_list_files, ensemble })
+        Ok(Plan { args, panel, cues: Arc::new(cues), cues_fingerprint, word_list_files, ensemble })
     }
 
     /// Takes what the flags leave open from an ensemble, and its copies of files from its folder.

@@ -8,10 +8,9 @@ use newsjury_agents::cues::Cues;
 use newsjury_agents::models::Model;
 use newsjury_agents::{Panel, Probes, fingerprint};
 
-use crate::{shipped, word_lists};
+use crate::shipped;
 
-pub(crate) const DEFAULT_PANEL: &str = "news";
-
+#[derive(Clone)]
 pub(crate) struct Sourced<T> {
     /// A built-in name or an absolute path.
     pub source: String,
@@ -34,31 +33,40 @@ fn from_file<T>(
 }
 
 pub(crate) fn panel(name: &str) -> Result<Sourced<Panel>> {
-    match shipped::find(shipped::PANELS, name) {
-        Some(text) => Ok(Sourced { source: name.to_lowercase(), value: Panel::from_toml(text)? }),
+    match shipped::task(name) {
+        Some(task) => {
+            Ok(Sourced { source: task.name.clone(), value: Panel::from_toml(task.text())? })
+        }
         None if Path::new(name).exists() => from_file(Path::new(name), Panel::from_toml),
         None => {
-            let names: Vec<_> = shipped::PANELS.iter().map(|(name, _)| *name).collect();
+            let names: Vec<_> = shipped::tasks().iter().map(|task| task.name.as_str()).collect();
             bail!("{name} is neither a file nor a built-in panel ({})", names.join(", "))
         }
     }
 }
 
+/// Shipped probes bring their screen, also as a copy in an ensemble's folder.
 pub(super) fn probes(name: &str) -> Result<Sourced<Probes>> {
-    match shipped::find(shipped::PROBES, name) {
-        Some(text) => Ok(Sourced { source: name.to_lowercase(), value: Probes::from_json(text)? }),
-        None => from_file(Path::new(name), Probes::from_json),
+    let mut probes = match shipped::fitted(name) {
+        Some(it) => Sourced { source: it.name.clone(), value: Probes::from_json(it.probes())? },
+        None => from_file(Path::new(name), Probes::from_json)?,
+    };
+    let mut screened = shipped::tasks().iter().flat_map(|task| &task.fitted);
+    let screen = screened.find_map(|fitted| {
+        fitted
+            .screen()
+            .filter(|_| fingerprint(fitted.probes().as_bytes()) == probes.value.fingerprint())
+    });
+    if let Some(screen) = screen {
+        probes.value = probes.value.screened_by(Probes::from_json(screen)?)?;
     }
+    Ok(probes)
 }
 
 pub(crate) fn shipped_probes(model: &Model, panel: &Panel) -> Result<Option<Sourced<Probes>>> {
-    for (name, _) in shipped::PROBES {
-        // Panels are quicker to parse than probes.
-        let own = self::panel(name.split('-').next().unwrap_or_default())?.value;
-        if own.agent_names() != panel.agent_names() {
-            continue;
-        }
-        let probes = probes(name)?;
+    for task in shipped::tasks_like(panel)? {
+        let Some(fitted) = task.fitted_for(model.fingerprint())? else { continue };
+        let probes = probes(&fitted.name)?;
         if probes.value.check(model, panel).is_ok() {
             return Ok(Some(probes));
         }
@@ -72,13 +80,13 @@ fn word_list_path(panel_source: &str, name: &str) -> PathBuf {
 
 /// The panel's word lists that are not built in.
 pub(crate) fn word_list_files(panel: &Panel, panel_source: &str) -> Vec<PathBuf> {
-    let own = panel.cue_lists().iter().filter(|name| word_lists::built_in(name).is_none());
+    let own = panel.cue_lists().iter().filter(|name| shipped::word_lists(name).is_none());
     own.map(|name| word_list_path(panel_source, name)).collect()
 }
 
 /// With the fingerprint of their word lists, whose paths count from the folder of `panel_source`.
 pub(crate) fn cues(panel: &Panel, panel_source: &str) -> Result<(Cues, String)> {
-    let read = |name: &String| match word_lists::built_in(name) {
+    let read = |name: &String| match shipped::word_lists(name) {
         Some(text) => Ok(text.to_owned()),
         None => {
             let path = word_list_path(panel_source, name);

@@ -21,7 +21,8 @@ fn a_reader_gets_verdicts_scores_and_no_claim_of_fact() {
     let [sound, unsound] =
         ["reliable", "unreliable"].map(|name| project_file(&format!("data/samples/{name}.txt")));
     let shown = Desk::new().run(&["newsjury", "check", &sound, &unsound]).exits(0).stdout;
-    assert!(shown.find("Verdict: real").unwrap() < shown.find("Verdict: fake").unwrap(), "{shown}");
+    assert!(shown.find("reads as reliable").unwrap() < shown.find("reads as unreliable").unwrap());
+    assert!(!shown.contains("fake") && shown.contains("unsound claims (coherence)"), "{shown}");
     assert!(AGENTS.iter().all(|agent| shown.contains(agent)) && shown.contains("checked no fact"));
 }
 
@@ -66,7 +67,7 @@ fn texts_past_its_limits_need_review_and_say_why() {
     };
     let rows = [
         article("short", "", "The mayor said that the bridge is open."),
-        sample("other-languages.jsonl", "\"de\""),
+        sample("other-languages.jsonl", "\"fr\""),
         sample("not-news.jsonl", "\"source code\""),
         article("empty", "A headline alone", ""),
     ];
@@ -74,7 +75,7 @@ fn texts_past_its_limits_need_review_and_say_why() {
     let found = desk.run(&["newsjury", "check", "in.csv", "--json"]).exits(1).findings();
     assert!(found.len() == 4 && found.iter().all(|finding| finding["needs_review"] == true));
     assert!(reasons(&found[0]).contains(&"too_short"));
-    assert!(found[1]["review_reasons"].to_string().contains("--model multilingual"));
+    assert!(reasons(&found[1]).contains(&"language"));
     assert!(reasons(&found[2]).contains(&"unfamiliar"), "{}", found[2]);
     assert!(found[3]["verdict"].is_null() && found[3]["probability"].is_null());
     assert_eq!(found[3]["error"], "the text is empty");

@@ -42,4 +42,7 @@ mod shards;
 mod support;
 mod tiny_model;
 mod triage;
+mod trial;
+mod verdicts;
+mod word_lists;
 mod writer;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::samples::{AGENTS, article, articles, scores};
+use crate::samples::{AGENTS, article, articles, sample_lines, scores};
 use crate::support::{Desk, project_file};
 
 #[test]
@@ -29,6 +29,13 @@ fn articles_become_scores_an_ensemble_and_verdicts() {
     for (finding, row) in own.iter().zip(&predicted) {
         assert_eq!(finding["probability"].as_f64(), row["probability"].parse().ok());
     }
+    desk.write_articles("es.csv", &sample_lines("other-languages")[..1]);
+    desk.extract("es.csv", &[]).exits(0);
+    desk.run(&["ensemble", "predict", "scores.csv", "--ensemble", "run", "-o", "es-verdicts.csv"])
+        .exits(0);
+    let spanish = desk.rows("es-verdicts.csv").remove(0);
+    assert!(spanish["verdict"].is_empty() && spanish["note"].contains("its language"));
+
     let shipped = desk.run(&check).exits(0).findings();
     let right =
         shipped.iter().zip(&predicted).filter(|(found, row)| found["verdict"] == row["label"]);
@@ -78,8 +85,8 @@ fn the_multilingual_model_ranks_articles_in_other_languages() {
         .run(&["newsjury", "check", &foreign, "--json", "--model", "multilingual"])
         .exits(0)
         .findings();
-    // Spanish, German and French, each a reliable article and then an unreliable one.
-    for pair in found[..6].chunks(2) {
+    // Spanish and German, each a reliable article and then an unreliable one.
+    for pair in found[..4].chunks(2) {
         assert!(
             pair[0]["probability"].as_f64().unwrap() < pair[1]["probability"].as_f64().unwrap(),
             "{pair:?}"

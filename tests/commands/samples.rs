@@ -14,6 +14,15 @@ pub fn articles(count: usize) -> Vec<[String; 4]> {
     reader.deserialize().take(count).map(|row| cells(row.unwrap())).collect()
 }
 
+/// The articles of a JSON Lines file among the samples.
+pub fn sample_lines(name: &str) -> Vec<[String; 4]> {
+    let lines = std::fs::read_to_string(project_file(&format!("data/samples/{name}.jsonl")));
+    let cells = |row: Value| {
+        ["id", "title", "text", "label"].map(|key| row[key].as_str().unwrap_or_default().into())
+    };
+    lines.unwrap().lines().map(|line| cells(serde_json::from_str(line).unwrap())).collect()
+}
+
 pub fn article(id: &str, title: &str, text: &str) -> [String; 4] {
     [id, title, text, ""].map(String::from)
 }

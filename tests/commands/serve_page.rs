@@ -9,7 +9,10 @@ use crate::support::Desk;
 
 const MARKUP: &str =
     "<script>document.title = 'run'</script><img src=x onerror=\"document.title = 'run'\">";
-const RANT: &str = "THEY are LYING to you!!! Share this before it is deleted! Wake up, people!";
+const RANT: &str = "THEY are LYING to you!!! The corrupt government has been secretly poisoning our \
+    water for years, and the crooked media will never tell you about it. Insiders say that thousands \
+    are already sick and that the mayor knew everything. Share this before it is deleted! Wake up, \
+    people!";
 
 fn assert_markup_stayed_text(browser: &Browser) {
     let state = "[document.title, document.querySelectorAll('body script, img[src=x]').length]";
@@ -31,10 +34,10 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
         json!([format!("😡😡 Look. {RANT}")]),
     );
     browser.click("#check", "");
-    browser.sees(".verdict", "Reads like unreliable news");
-    browser.sees(".verdict .callout", "too short");
+    browser.sees(".verdict", "Reads as unreliable");
+    browser.sees(".verdict", "Read by smollm2-360m");
     browser.sees(".story h1", MARKUP);
-    browser.click(".agent", "Vocabulary");
+    browser.click(".agent", "Sensational wording");
     let marked = browser.evaluate(
         "[...document.querySelectorAll('.body mark')].map((it) => it.textContent)",
         json!([]),
@@ -42,6 +45,8 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
     let sentences = [
         "😡😡 Look.",
         "THEY are LYING to you!!!",
+        RANT.split_inclusive(['!', '.']).nth(3).unwrap().trim(),
+        RANT.split_inclusive(['!', '.']).nth(4).unwrap().trim(),
         "Share this before it is deleted!",
         "Wake up, people!",
     ];
@@ -53,13 +58,18 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
     browser.sees(".claims", "The argument is");
     browser.sees(".panels", "Topic");
     assert_markup_stayed_text(&browser);
+    browser.click("#another", "");
+    browser.fill("#text", "The bridge is open.");
+    browser.click("#check", "");
+    browser.sees(".verdict .headline", "Cannot tell");
+    browser.sees(".verdict", "too short");
 
     let mut rows = articles(3);
     rows.push(article("<b>4</b>", MARKUP, RANT));
     desk.write_articles("desk.csv", &rows);
     browser.click("#queues-tab", "");
     browser.fill("#file", desk.path("desk.csv").to_str().unwrap());
-    browser.sees("#rows tbody tr:nth-child(4) .badge", "Real");
+    browser.sees("#rows tbody tr:nth-child(4) .badge", "Reads as reliable");
     browser.fill("[name=search]", "LYING to you!!!");
     browser.sees("#page-state", "1–1 of 1");
     browser.click("#rows tbody tr", MARKUP);

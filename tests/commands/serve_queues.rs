@@ -203,7 +203,7 @@ fn a_database_that_is_not_ours_to_read_is_left_alone() {
     let make = |name: &str, sql: &str| {
         rusqlite::Connection::open(desk.path(name)).unwrap().execute_batch(sql).unwrap()
     };
-    make("desk.sqlite", "PRAGMA user_version = 2");
+    make("desk.sqlite", "PRAGMA user_version = 99");
     make("other.sqlite", "CREATE TABLE notes (note)");
     for (name, words) in [
         ("desk.sqlite", "upgrade newsjury"),

@@ -5,7 +5,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub struct Desk(tempfile::TempDir);
+pub struct Desk {
+    folder: tempfile::TempDir,
+    /// Tiny models and mock servers would fail it.
+    skips_trial: bool,
+}
 
 pub struct Run {
     pub status: i32,
@@ -22,11 +26,16 @@ pub fn project_file(path: &str) -> String {
 
 impl Desk {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), skips_trial: true }
+    }
+
+    /// With no setting that a user would not have.
+    pub fn with_trial() -> Self {
+        Self { skips_trial: false, ..Self::new() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -50,8 +59,9 @@ impl Desk {
             "newsjury" => env!("CARGO_BIN_EXE_newsjury"),
             other => panic!("no command {other}"),
         });
-        command.args(&words[1..]).current_dir(self.0.path());
+        command.args(&words[1..]).current_dir(self.folder.path());
         command.env("NEWSJURY_CACHE", self.path("cache"));
+        command.env("NEWSJURY_SKIP_TRIAL", if self.skips_trial { "1" } else { "" });
         command
     }
 

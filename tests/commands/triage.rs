@@ -91,7 +91,8 @@ fn what_cannot_be_triaged_is_refused_with_the_cause() {
     for (flags, cause) in [
         (&["--prior", "30"][..], "between 0 and 1"),
         (&["--panel", "topic"], "labels real and fake"),
-        (&["--readout", "cues"], "at least 5"),
+        (&["--readout", "cues"], "with --prior"),
+        (&["--readout", "cues", "--prior", "0.5"], "at least 5"),
     ] {
         desk.run(&[&["newsjury", "triage", "in.csv", "-o", "out.csv"], flags].concat())
             .exits(2)

@@ -18,7 +18,8 @@ const CLEAR_DISTINCT_WORDS: u32 = 3;
 const MIXED_SHARE: f64 = 0.05;
 /// A guess of whatlang's below this gives way to a single listed word.
 const WEAK_CONFIDENCE: f64 = 0.3;
-const SAMPLE_BYTES: usize = 300;
+/// The second is for a text whose start leaves doubt, as between Spanish and Portuguese.
+const SAMPLE_BYTES: [usize; 2] = [300, 2000];
 /// Below this, whatlang takes English names and headlines for other languages in Latin script.
 const MIN_FOREIGN_WORDS: usize = 12;
 
@@ -76,7 +77,10 @@ impl Votes {
         if vote.is_clear(words) {
             return leader;
         }
-        let Some(guess) = whatlang::detect(&sample(text)) else { return UNKNOWN };
+        let [short, long] = SAMPLE_BYTES;
+        let detect = |bytes| whatlang::detect(&sample(text, bytes));
+        let first = detect(short).filter(|guess| guess.is_reliable() || text.len() <= short);
+        let Some(guess) = first.or_else(|| detect(long)) else { return UNKNOWN };
         let guessed = code(guess.lang());
         let has_enough = words >= MIN_FOREIGN_WORDS || guess.script() != Script::Latin;
         if guess.is_reliable() && (has_enough || guessed == "en") {
@@ -110,8 +114,8 @@ impl Votes {
 }
 
 /// The start of the text without links, hashtags and handles, which are in no language.
-fn sample(text: &str) -> String {
-    let start = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+fn sample(text: &str, bytes: usize) -> String {
+    let start = &text[..text.floor_char_boundary(bytes)];
     let is_prose = |word: &&str| !word.starts_with(['#', '@']) && !word.contains("://");
     start.split_whitespace().filter(is_prose).collect::<Vec<_>>().join(" ")
 }

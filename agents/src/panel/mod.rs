@@ -156,6 +156,12 @@ impl Panel {
         (0..self.file.labels.len()).max_by(|&a, &b| mean(a).total_cmp(&mean(b))).unwrap_or(0)
     }
 
+    /// What a text is like to which an agent gives 0, and 1. The second is empty for an agent
+    /// that reads a statistic and does not say.
+    pub fn ends(&self, agent: &str) -> Option<[&str; 2]> {
+        self.file.agents.iter().find(|it| it.name == agent).map(|it| [&*it.low, &*it.high])
+    }
+
     /// What a text with this label is like, in the words of the agents' descriptions.
     pub fn meaning(&self, label: usize) -> String {
         let agents = self.file.asked().iter();

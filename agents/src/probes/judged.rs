@@ -24,6 +24,7 @@ pub struct Evidence {
 pub(crate) struct Judged<'a> {
     pub(super) view: &'a View,
     pub(super) heads: &'a [Head],
+    pub(super) screen: Option<&'a Head>,
     pub(super) familiar: &'a Familiar,
     pub(super) features: Features,
 }
@@ -33,6 +34,10 @@ impl Judged<'_> {
         (self.heads.iter().enumerate())
             .map(|(agent, head)| logistic(head.logit(&self.features, agent)))
             .collect()
+    }
+
+    pub fn screen_score(&self) -> Option<f64> {
+        self.screen.map(|head| logistic(head.logit(&self.features, 0)))
     }
 
     pub fn is_unfamiliar(&self) -> bool {

@@ -38,6 +38,7 @@ const OPENING_LETTERS: usize = 200;
 pub struct Probes {
     stored: Arc<Stored>,
     fingerprint: String,
+    screen: Option<Arc<Stored>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -86,7 +87,21 @@ impl Probes {
         if !stored.is_consistent() {
             return Err(damaged("their parts do not fit together".into()));
         }
-        Ok(Self { stored: Arc::new(stored), fingerprint: fingerprint(json.as_bytes()) })
+        let fingerprint = fingerprint(json.as_bytes());
+        Ok(Self { stored: Arc::new(stored), fingerprint, screen: None })
+    }
+
+    /// Adds a screen: probes of one agent that tell the texts which these are not meant for. It
+    /// scores the same mean state, so it costs no reading. It must have been fitted with the same
+    /// model, prompt, layers and text budget, and a question weight of 0.
+    pub fn screened_by(self, screen: Self) -> Result<Self> {
+        let (ours, theirs) = (&self.stored, screen.stored);
+        if (&theirs.model_fingerprint, &theirs.view) != (&ours.model_fingerprint, &ours.view)
+            || !matches!(&theirs.heads[..], [head] if head.question_weights.is_empty())
+        {
+            return Err(Error::Probes("the screen does not read what the probes read".into()));
+        }
+        Ok(Self { screen: Some(theirs), ..self })
     }
 
     /// The [`fingerprint`] of the probes' file.
@@ -129,8 +144,7 @@ impl Probes {
     }
 
     pub(crate) fn judge(&self, passage: &Passage, readings: &[Reading]) -> Result<Judged<'_>> {
-        let Stored { view, width, heads, fold_heads, fold_of_opening, familiar, parts, .. } =
-            &*self.stored;
+        let Stored { view, width, heads, familiar, parts, .. } = &*self.stored;
         let agents = self.stored.agents();
         let asked = heads[..agents].iter().filter(|head| head.statistic_weights.is_empty()).count();
         let sizes = [2 * width, (2 + asked) * width];
@@ -139,16 +153,23 @@ impl Probes {
                 "the probes do not have the width of the model's states".into(),
             ));
         }
-        let heads = fold_of_opening.get(&opening(passage)).map_or(heads, |&fold| &fold_heads[fold]);
+        let opening = opening(passage);
+        let heads = self.stored.heads_unseen_by(&opening);
+        let screen = self.screen.as_ref().map(|screen| &screen.heads_unseen_by(&opening)[0]);
         let features = view.features(readings.iter(), *width);
         let heads = &heads[parts.nearest(&features.mean, familiar) * agents..][..agents];
-        Ok(Judged { view, heads, familiar, features })
+        Ok(Judged { view, heads, screen, familiar, features })
     }
 }
 
 impl Stored {
     fn agents(&self) -> usize {
         self.heads.len() / self.parts.count()
+    }
+
+    /// The heads that were not fitted on the text with this opening.
+    fn heads_unseen_by(&self, opening: &str) -> &[Head] {
+        self.fold_of_opening.get(opening).map_or(&self.heads, |&fold| &self.fold_heads[fold])
     }
 
     fn is_consistent(&self) -> bool {

@@ -57,14 +57,18 @@ fn ask(checker: &mut Checker, texts: &[&str]) -> Result<Vec<checker::Finding>> {
     checker.check(texts.iter().map(|&text| Article::new("", text)).collect(), &Progress::new(0))
 }
 
+fn likeliest(found: checker::Finding) -> Option<(String, f64)> {
+    found.guess.and_then(|guess| Some((guess.label.clone(), guess.probability()?)))
+}
+
 impl Hybrid {
     pub(super) fn new(flags: &ModelArgs, model: &str) -> Result<Self> {
         Ok(Self {
-            worth: Checker::shipped("checkworthy", Some(SENTENCE_MODEL), flags)?,
-            strength: Checker::shipped("strength", Some(model), flags)?,
-            argument: Checker::shipped("argument", Some(model), flags)?,
-            fallacy: Checker::shipped("fallacy", Some(SENTENCE_MODEL), flags)?,
-            cues: Cues::new(&crate::word_lists::built_in("en").into_iter().collect::<Vec<_>>())?,
+            worth: Checker::shipped("checkworthy", SENTENCE_MODEL, flags)?,
+            strength: Checker::shipped("strength", model, flags)?,
+            argument: Checker::shipped("argument", model, flags)?,
+            fallacy: Checker::shipped("fallacy", SENTENCE_MODEL, flags)?,
+            cues: Cues::new(&crate::shipped::word_lists("en").into_iter().collect::<Vec<_>>())?,
         })
     }
 
@@ -107,8 +111,8 @@ impl Hybrid {
             indices.into_iter().zip(&texts).zip(ask(&mut self.worth, &texts)?)
         {
             let is_bare = rules::is_bare_assertion(text);
-            let is_claim = is_bare || found.verdict.is_some_and(|label| label == "yes");
-            let weight = found.probability.filter(|_| is_claim);
+            let guess = found.guess.filter(|guess| is_bare || guess.label == "yes");
+            let weight = guess.and_then(|guess| guess.probabilities.last().copied());
             sides.extend(
                 weight.map(|weight| (is_bare, Candidate { sentence, weight, strength: None })),
             );
@@ -127,7 +131,7 @@ impl Hybrid {
             .collect();
         let texts: Vec<_> = open.iter().map(|it| case.sentences[it.sentence].as_str()).collect();
         for (claim, found) in open.iter_mut().zip(ask(&mut self.strength, &texts)?) {
-            claim.strength = found.verdict.zip(found.probability);
+            claim.strength = likeliest(found);
         }
         Ok(all)
     }
@@ -140,10 +144,10 @@ impl Hybrid {
     ) -> Result<Judged> {
         let candidates = self.candidates(case)?;
         case.reads_as_cause = candidates[0].is_cause();
-        let (fault, confidence) = match (rules::central_fault(case), &argument.probabilities.0[..])
-        {
-            (found, [sound, mixed, misleading]) => {
-                let (fault, confidence) = weigh(case, found, [sound.1, mixed.1, misleading.1]);
+        let chances = argument.guess.map(|guess| guess.probabilities).unwrap_or_default();
+        let (fault, confidence) = match (rules::central_fault(case), chances.try_into()) {
+            (found, Ok(chances)) => {
+                let (fault, confidence) = weigh(case, found, chances);
                 (fault, Some(confidence))
             }
             (found, _) => (found, None),
@@ -160,9 +164,8 @@ impl Hybrid {
             Some((fault, _)) if fault.fallacy.is_some() => fault.fallacy.map(String::from),
             Some((fault, shown)) if fault.is_fatal => {
                 let argument = &case.sentences[*shown.first().unwrap_or(&case.lead)];
-                let found = ask(&mut self.fallacy, &[argument])?.remove(0);
-                let is_sure = found.probability.is_some_and(|chance| chance >= SURE);
-                found.verdict.filter(|_| is_sure).map(|label| label.replace('_', " "))
+                let found = likeliest(ask(&mut self.fallacy, &[argument])?.remove(0));
+                found.filter(|(_, chance)| *chance >= SURE).map(|it| it.0.replace('_', " "))
             }
             _ => None,
         };

@@ -34,7 +34,8 @@ pub(super) async fn open(State(desk): AtDesk, Path(row): Path<i64>) -> Result<Re
 
 pub(super) async fn add(State(desk): AtDesk, body: Incoming) -> Result<Response, Problem> {
     let article = article::read(body).await?;
-    desk.on_disk(move |desk| shown(desk, desk.store.add_pasted(article)?, true)).await
+    desk.on_disk(move |desk| shown(desk, desk.store.add_pasted(article, desk.about.prior)?, true))
+        .await
 }
 
 pub(super) async fn mark(

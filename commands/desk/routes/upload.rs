@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::AtDesk;
 use crate::desk::body::{Incoming, Limit, admit};
 use crate::desk::{Desk, Problem};
+use crate::newsroom::parse_share;
 use crate::terminal::{printable, with_notices};
 
 const FILE: Limit = Limit { megabytes: 250, seconds: 600 };
@@ -21,7 +22,7 @@ const MOST_ROWS: usize = 100_000;
 const MOST_TEXT_MEGABYTES: usize = 1_000;
 const MOST_NAME_BYTES: usize = 240;
 
-/// The file's name, and the commands' flags for reading it.
+/// The file's name, and the commands' flags for reading and judging it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Upload {
@@ -31,6 +32,7 @@ pub(super) struct Upload {
     id_column: Option<String>,
     encoding: Option<String>,
     sheet: Option<String>,
+    prior: Option<String>,
 }
 
 pub(super) async fn add_queue(
@@ -55,6 +57,11 @@ pub(super) async fn add_queue(
 }
 
 fn import(desk: &Desk, spool: File, name: &str, upload: Upload) -> Result<Value, Problem> {
+    let prior =
+        upload.prior.as_deref().map(parse_share).transpose().map_err(Problem::bad_request)?;
+    if prior.is_some() && !desk.about.takes_prior {
+        return Err(Problem::bad_request("a prior takes a learned ensemble of two labels"));
+    }
     let mut options = ReadOptions::default();
     (options.text_column, options.title_column) = (upload.text_column, upload.title_column);
     (options.id_column, options.encoding, options.sheet) =
@@ -77,7 +84,8 @@ fn import(desk: &Desk, spool: File, name: &str, upload: Upload) -> Result<Value,
         ));
     }
     let articles = input.articles().map(|article| Ok(article?));
-    let queue = desk.store.add_queue(name, input.kept_columns(), articles)?;
+    let queue =
+        desk.store.add_queue(name, prior.or(desk.about.prior), input.kept_columns(), articles)?;
     desk.clerk.rows_changed();
     let notices: Vec<_> = notices.lines().collect();
     Ok(json!({ "id": queue, "rows": input.len(), "notices": notices }))

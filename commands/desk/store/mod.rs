@@ -15,7 +15,9 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior, named_params};
 pub(super) use self::listing::Selection;
 pub(super) use self::rows::Row;
 
-const VERSION: i32 = 1;
+/// The first makes version 1, and each further one the next.
+const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), "ALTER TABLE queues ADD prior REAL"];
+const VERSION: i32 = MIGRATIONS.len() as i32;
 const APPLICATION: i32 = i32::from_be_bytes(*b"njrd");
 
 /// The rows of the panel's queues, each with its finding by this judge and the mark that holds.
@@ -105,17 +107,20 @@ fn connect(path: &Path) -> Result<Connection> {
     database.pragma_update(None, "secure_delete", true)?;
     let setup = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let number = |sql| setup.query_row(sql, [], |row| row.get::<_, i32>(0));
-    match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
-        (APPLICATION, version) => ensure!(
+    let version = number("PRAGMA user_version")?;
+    match (number("PRAGMA application_id")?, version) {
+        (APPLICATION, 1..) => ensure!(
             version <= VERSION,
             "its format is version {version}, and this release reads up to {VERSION}; upgrade newsjury"
         ),
         (0, 0) if number("SELECT count(*) FROM sqlite_schema")? == 0 => {
-            setup.execute_batch(include_str!("schema.sql"))?;
             setup.pragma_update(None, "application_id", APPLICATION)?;
-            setup.pragma_update(None, "user_version", VERSION)?;
         }
         _ => bail!("it is another program's database; name another with --database"),
+    }
+    for (step, next) in MIGRATIONS.iter().zip(1..).skip(version as usize) {
+        setup.execute_batch(step)?;
+        setup.pragma_update(None, "user_version", next)?;
     }
     setup.commit()?;
     private::restrict(&path);

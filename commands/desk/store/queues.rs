@@ -16,6 +16,7 @@ pub(in crate::desk) struct Queue {
     id: i64,
     name: String,
     added_at: String,
+    prior: Option<f64>,
     rows: usize,
     /// Those that have a finding, the failed ones included.
     done: usize,
@@ -28,13 +29,14 @@ impl Store {
     /// The newest first.
     pub(in crate::desk) fn queues(&self) -> Result<Vec<Queue>> {
         let sql = format!(
-            "SELECT q.id, q.name, q.added_at, count(*), count(f.judge), count(nullif(f.is_failed, 0)),
+            "SELECT q.id, q.name, q.added_at, q.prior, count(*), count(f.judge), count(nullif(f.is_failed, 0)),
                 count(nullif(f.needs_review, 0)), count(m.id)
             FROM {DESK_ROWS} GROUP BY q.id ORDER BY q.id DESC"
         );
         self.all_rows(&sql, &[], |row| {
-            let (id, name, added_at, rows, done, failed, needs_review, marked) = row.try_into()?;
-            Ok(Queue { id, name, added_at, rows, done, failed, needs_review, marked })
+            let (id, name, added_at, prior, rows, done, failed, needs_review, marked) =
+                row.try_into()?;
+            Ok(Queue { id, name, added_at, prior, rows, done, failed, needs_review, marked })
         })
     }
 
@@ -47,12 +49,13 @@ impl Store {
     pub(in crate::desk) fn add_queue(
         &self,
         name: &str,
+        prior: Option<f64>,
         columns: &[String],
         articles: impl Iterator<Item = Result<Article>>,
     ) -> Result<i64> {
         let mut database = self.lock();
         let whole = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let queue = self.insert_queue(&whole, name, false)?;
+        let queue = self.insert_queue(&whole, name, prior, false)?;
         for (position, article) in (1..).zip(articles) {
             insert_row(&whole, queue, position, &article?, columns)?;
         }
@@ -61,15 +64,19 @@ impl Store {
     }
 
     /// Gives the article's row, which is the old one if it was pasted before.
-    pub(in crate::desk) fn add_pasted(&self, mut article: Article) -> Result<i64> {
+    pub(in crate::desk) fn add_pasted(
+        &self,
+        mut article: Article,
+        prior: Option<f64>,
+    ) -> Result<i64> {
         let mut database = self.lock();
         let whole = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let number = |sql, values: &[&dyn rusqlite::ToSql]| {
             whole.query_row(sql, values, |row| row.get::<_, i64>(0)).optional()
         };
-        let queue =
-            number("SELECT id FROM queues WHERE panel = ?1 AND is_pasted", params![self.panel])?;
-        let queue = queue.map_or_else(|| self.insert_queue(&whole, PASTED, true), Ok)?;
+        let pasted = "SELECT id FROM queues WHERE panel = ?1 AND is_pasted AND prior IS ?2";
+        let queue = number(pasted, params![self.panel, prior])?;
+        let queue = queue.map_or_else(|| self.insert_queue(&whole, PASTED, prior, true), Ok)?;
         let same = "SELECT id FROM queue_rows JOIN articles ON queue_row = id
             WHERE queue = ?1 AND title = ?2 AND text = ?3";
         if let Some(row) = number(same, params![queue, article.title, article.text])? {
@@ -106,9 +113,15 @@ impl Store {
         Ok(left)
     }
 
-    fn insert_queue(&self, database: &Connection, name: &str, is_pasted: bool) -> Result<i64> {
-        let sql = "INSERT INTO queues (panel, name, is_pasted) VALUES (?1, ?2, ?3)";
-        Ok(database.prepare(sql)?.insert(params![self.panel, name, is_pasted])?)
+    fn insert_queue(
+        &self,
+        database: &Connection,
+        name: &str,
+        prior: Option<f64>,
+        is_pasted: bool,
+    ) -> Result<i64> {
+        let sql = "INSERT INTO queues (panel, name, prior, is_pasted) VALUES (?1, ?2, ?3, ?4)";
+        Ok(database.prepare(sql)?.insert(params![self.panel, name, prior, is_pasted])?)
     }
 }
 

@@ -42,6 +42,13 @@ pub(in crate::desk) struct OpenRow {
     text: String,
 }
 
+pub(in crate::desk) struct Waiting {
+    pub row: i64,
+    pub article: Article,
+    /// Its queue's.
+    pub prior: Option<f64>,
+}
+
 impl Row {
     /// From a query that starts with `ROW_COLUMNS`.
     pub(super) fn read(cells: &rusqlite::Row) -> Result<Self> {
@@ -99,14 +106,16 @@ impl Store {
         &self,
         rows: &[i64],
         column: Option<&str>,
-    ) -> Result<Vec<(i64, Article)>> {
+    ) -> Result<Vec<Waiting>> {
         let sql = format!(
-            "SELECT r.id, article_id, kept, title, text FROM queue_rows r {WITH_ARTICLE}
+            "SELECT r.id, article_id, kept, title, text, prior FROM queue_rows r {WITH_ARTICLE}
+            JOIN queues q ON q.id = r.queue
             WHERE r.id IN (SELECT value FROM json_each(:rows))"
         );
         let rows = serde_json::to_string(rows)?;
         self.all_rows(&sql, named_params! { ":rows": rows }, |cells| {
-            Ok((cells.get(0)?, read_article(cells, column)?))
+            let article = read_article(cells, column)?;
+            Ok(Waiting { row: cells.get(0)?, article, prior: cells.get("prior")? })
         })
     }
 
@@ -123,7 +132,7 @@ impl Store {
                 row,
                 self.judge,
                 finding.verdict,
-                finding.probability.or(finding.mean_score).filter(|_| finding.error.is_none()),
+                finding.probability.or(finding.mean_score).filter(|_| finding.has_grounds()),
                 !finding.review_reasons.is_empty(),
                 finding.error.is_some(),
                 serde_json::to_string(finding)?,

@@ -1,23 +1,26 @@
-//! `--explain`: a generating model's sentence of reasons for each label.
+//! `--explain`: the reasons for each finding, in words.
 //!
-//! The label is settled first and given to the model, so the two cannot be at odds.
+//! They are put together from the evidence, unless a model that has passed the trial writes them.
+//! That model is given the label, so the two cannot be at odds.
 
 use anyhow::Result;
 use newsjury_agents::articles::Article;
 use newsjury_agents::{Brief, Panel, Shape, Writer};
 
 use crate::checker::Finding;
+use crate::wording::Wording;
 
 const MOST_CHARACTERS: usize = 240;
 
 pub(super) struct Explainer {
-    writer: Writer,
+    writer: Option<Writer>,
+    panel: Panel,
     /// One for each label.
     briefs: Vec<(String, Brief)>,
 }
 
 impl Explainer {
-    pub(super) fn new(writer: Writer, panel: &Panel) -> Self {
+    pub(super) fn new(writer: Option<Writer>, panel: &Panel) -> Self {
         let brief = |(index, label): (usize, &String)| {
             let request = format!(
                 "\n\nThe task is \"{}\", and the label of this text is \"{label}\", which stands for: {}. \
@@ -30,43 +33,36 @@ impl Explainer {
             brief.max_tokens = 320;
             (label.clone(), brief)
         };
-        Self { writer, briefs: panel.labels().iter().enumerate().map(brief).collect() }
+        let briefs = panel.labels().iter().enumerate().map(brief).collect();
+        Self { writer, panel: panel.clone(), briefs }
     }
 
-    /// Gives the number of labels that the model left unexplained.
-    pub(super) fn explain(&mut self, checked: &mut [(Article, Finding)]) -> Result<usize> {
-        let brief = |finding: &Finding| {
-            self.briefs.iter().find(|(label, _)| Some(label) == finding.leaning.as_ref())
-        };
-        let orders =
-            (checked.iter()).filter_map(|(article, finding)| Some((article, &brief(finding)?.1)));
-        let replies = self.writer.write(orders, &|_| {})?;
-        let labelled = checked.iter_mut().filter(|(_, finding)| brief(finding).is_some());
-        let mut failures = 0;
-        for ((article, finding), reply) in labelled.zip(replies) {
-            match reply {
-                Ok(reply) => {
-                    finding.explanation = reply.value["reason"].as_str().map(first_sentence)
-                }
-                Err(reason) => {
-                    failures += 1;
-                    tracing::warn!("id {:?} has no explanation: {reason}", article.id);
-                }
-            }
+    pub(super) fn explain(&mut self, checked: &mut [(Article, Finding)]) -> Result<()> {
+        for (_, finding) in checked.iter_mut() {
+            finding.explanation = Wording::of(&self.panel).explanation(finding);
         }
-        Ok(failures)
+        let Some(writer) = &mut self.writer else { return Ok(()) };
+        let brief = |finding: &Finding| {
+            let guess = finding.guess.as_ref().filter(|_| finding.withheld_for().is_none())?;
+            self.briefs.iter().find(|(label, _)| *label == guess.label).map(|(_, brief)| brief)
+        };
+        let orders = checked.iter().filter_map(|(article, it)| Some((article, brief(it)?)));
+        let replies = writer.write(orders, &|_| {})?;
+        let labelled = checked.iter_mut().filter(|(_, finding)| brief(finding).is_some());
+        for ((_, finding), reply) in labelled.zip(replies) {
+            let written = reply.ok().and_then(|it| whole_sentences(it.value["reason"].as_str()?));
+            finding.explanation = written.or(finding.explanation.take());
+        }
+        Ok(())
     }
 }
 
-/// A small model runs on until the limit stops it in mid-word.
-fn first_sentence(reason: &str) -> String {
+/// A model may run on until the limit stops it in mid-word.
+fn whole_sentences(reason: &str) -> Option<String> {
     let reason = reason.trim();
-    if reason.chars().count() + 1 < MOST_CHARACTERS {
-        return reason.to_owned();
-    }
-    match (reason.find(". "), reason.rfind(' ')) {
-        (Some(stop), _) => reason[..=stop].to_owned(),
-        (None, gap) => format!("{}…", &reason[..gap.unwrap_or(reason.len())]),
+    match reason.chars().count() + 1 < MOST_CHARACTERS {
+        true => Some(reason.to_owned()),
+        false => reason.rfind(". ").map(|stop| reason[..=stop].to_owned()),
     }
 }
 
@@ -75,9 +71,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_reason_that_was_cut_off_is_shortened() {
-        assert_eq!(first_sentence(" It cites Dr. Roe. "), "It cites Dr. Roe.");
-        assert_eq!(first_sentence(&"It is a claim. ".repeat(16)), "It is a claim.");
-        assert!(first_sentence(&"word ".repeat(48)).ends_with("word…"));
+    fn a_reason_never_stops_in_mid_sentence() {
+        assert_eq!(whole_sentences(" It cites Dr. Roe. ").unwrap(), "It cites Dr. Roe.");
+        let cut = format!("It is a claim. {}", "word ".repeat(46));
+        assert_eq!(whole_sentences(&cut).unwrap(), "It is a claim.");
+        assert_eq!(whole_sentences(&"word ".repeat(48)), None);
     }
 }

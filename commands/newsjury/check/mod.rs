@@ -5,16 +5,18 @@ mod text;
 
 use std::io::{Write, stdout};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use newsjury_agents::articles::Article;
-use newsjury_agents::models::Model;
+use newsjury_agents::{Panel, Writer};
 
 use self::explain::Explainer;
 use crate::Outcome;
-use crate::checker::{Checker, Finding, needed_column};
+use crate::checker::{Finding, needed_column};
 use crate::checkthat::RunFile;
-use crate::input::InputArgs;
-use crate::scorer::ScorerArgs;
+use crate::input::{Input, InputArgs};
+use crate::newsroom::{Newsroom, Request, parse_share};
+use crate::scorer::{EndpointArgs, ScorerArgs};
+use crate::shipped::DEFAULT_PANEL;
 
 /// Enough to keep the cores or connections busy while explanations are written.
 const EXPLAINED_AT_ONCE: usize = 8;
@@ -23,7 +25,7 @@ const EXPLAINED_AT_ONCE: usize = 8;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   newsjury check article.txt
-  newsjury check queue.csv --json --ensemble run
+  newsjury check queue.csv --json --prior 0.1
   newsjury check posts.tsv --panel checkworthy --run-id team-run1 > run.tsv")]
 pub(super) struct Args {
     /// Print one JSON object per article
@@ -35,11 +37,14 @@ pub(super) struct Args {
     /// Leave out the evidence, so that cached readings serve
     #[arg(long)]
     no_evidence: bool,
-    /// Have a generating model add a sentence of reasons to each label: the one that --model or
-    /// --endpoint names, or else the build's default
+    /// The share of articles that you expect to be unreliable, or to have the second label. It
+    /// moves the probabilities, and no verdict [default: 0.5, or that of your ensemble's rows]
+    #[arg(long, value_name = "P", value_parser = parse_share)]
+    prior: Option<f64>,
+    /// Give the reasons in words: from the evidence, or by the model whose answers are read
     #[arg(long)]
     explain: bool,
-    /// A local model that writes the reasons, and scores nothing
+    /// A local model that writes the reasons, if it passes the trial, and scores nothing
     #[arg(long, value_name = "NAME|REPO|PATH", requires = "explain")]
     explain_model: Option<String>,
     #[command(flatten)]
@@ -51,46 +56,67 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let plan = args.scorer.plan()?;
     let input = args.input.clone().or_stdin().open(&[], needed_column(&plan).as_slice())?;
-    let mut checker = Checker::new(plan)?;
-    let panel = checker.scorer.panel.clone();
+    let is_shipped = plan.ensemble.is_none() && plan.leaves_model_open();
+    let mut newsroom = Newsroom::new(plan)?;
+    newsroom.expect_verdicts(args.prior)?;
     if let Some(name) = &args.run_id {
-        anyhow::ensure!(checker.has_ensemble(), "a run needs verdicts, and so an ensemble");
-        let mut run = RunFile::start(stdout().lock(), name, panel.labels())?;
-        checker.check_all(&input, false, |article, finding| {
-            let reason = finding.error.as_deref().unwrap_or_default();
-            run.add(&article.id, finding.verdict.as_deref().ok_or(reason))
-        })?;
-        return Ok(Outcome::with_failures(run.finish()?));
+        return write_run(&mut newsroom, &input, name);
     }
-    let explainer = args.explain.then(|| args.writer()).transpose()?;
-    let explainer = explainer.map(|writer| Explainer::new(writer, &panel));
-    let mut printer = Printer { is_json: args.json, explainer, waiting: Vec::new(), failures: 0 };
-    checker
-        .check_all(&input, !args.no_evidence, |article, finding| printer.add(article, finding))?;
+    let panel = newsroom.panel().clone();
+    let writer = if args.explain { args.writer(&newsroom)? } else { None };
+    let explainer = args.explain.then(|| Explainer::new(writer, &panel));
+    let mut printer =
+        Printer { is_json: args.json, panel, explainer, waiting: Vec::new(), failures: 0 };
+    let request = Request { with_evidence: !args.no_evidence, prior: args.prior };
+    newsroom.assess_all(&input, request, |finding, scored| printer.add(scored.article, finding))?;
     printer.flush()?;
-    if !args.json && panel.labels().iter().any(|label| label == "fake") {
-        writeln!(
-            stdout(),
-            "newsjury judges how a text is written and argued. It has checked no fact."
-        )?;
+    if !args.json && printer.panel.labels().iter().any(|label| label == "fake") {
+        let mut out = stdout().lock();
+        writeln!(out, "newsjury judges how a text is written and argued. It has checked no fact.")?;
+        if is_shipped && args.prior.is_none() && printer.panel.name() == DEFAULT_PANEL {
+            writeln!(
+                out,
+                "Probabilities are for a queue that is half unreliable; --prior sets yours."
+            )?;
+        }
     }
     Ok(Outcome::with_failures(printer.failures))
 }
 
+/// A run is scored on every row, so a guess stands in for a verdict.
+fn write_run(newsroom: &mut Newsroom, input: &Input, name: &str) -> Result<Outcome> {
+    ensure!(newsroom.has_ensemble()?, "a run needs verdicts, and so an ensemble");
+    let mut run = RunFile::start(stdout().lock(), name, newsroom.panel().labels())?;
+    newsroom.reads_all = true;
+    newsroom.assess_all(input, Request::default(), |finding, _| {
+        let label = finding.guess.as_ref().map(|guess| guess.label.as_str());
+        run.add(&finding.id, label.ok_or(finding.why_none()))
+    })?;
+    Ok(Outcome::with_failures(run.finish()?))
+}
+
 impl Args {
-    fn writer(&self) -> Result<newsjury_agents::Writer> {
+    /// `None` unless a model is at hand that has passed the trial.
+    fn writer(&self, newsroom: &Newsroom) -> Result<Option<Writer>> {
         let ScorerArgs { model, server, .. } = &self.scorer;
-        match &self.explain_model {
-            Some(name) => {
-                Ok(newsjury_agents::Writer::new(&Model::fetch(name)?, &model.resources())?)
-            }
-            None => model.writer(server, Model::default_name()),
+        let Some(name) = &self.explain_model else {
+            let scorer = newsroom.reader(None).map(|checker| &checker.scorer);
+            let trusted = scorer.filter(|scorer| scorer.is_trusted_to_write);
+            return trusted.map(|scorer| model.writer(server, scorer.model())).transpose();
+        };
+        let (mut named, local) = (model.clone(), EndpointArgs::default());
+        named.model = Some(name.clone());
+        if let Some(trial) = named.failed_trial(&local, name)? {
+            tracing::warn!("{name} failed the trial: {trial}. The reasons come from the evidence");
+            return Ok(None);
         }
+        named.writer(&local, name).map(Some)
     }
 }
 
 struct Printer {
     is_json: bool,
+    panel: Panel,
     explainer: Option<Explainer>,
     waiting: Vec<(Article, Finding)>,
     failures: usize,
@@ -108,14 +134,14 @@ impl Printer {
 
     fn flush(&mut self) -> Result<()> {
         if let Some(explainer) = &mut self.explainer {
-            self.failures += explainer.explain(&mut self.waiting)?;
+            explainer.explain(&mut self.waiting)?;
         }
         let mut out = stdout().lock();
         for (article, finding) in self.waiting.drain(..) {
             if self.is_json {
                 writeln!(out, "{}", serde_json::to_string(&finding)?)?;
             } else {
-                text::write(&mut out, &article, &finding)?;
+                text::write(&mut out, &self.panel, &article, &finding)?;
             }
         }
         Ok(())

@@ -2,70 +2,90 @@
 
 use std::io::{Result, Write};
 
+use newsjury_agents::Panel;
 use newsjury_agents::articles::Article;
 
 use crate::checker::Finding;
 use crate::terminal::{one_line, printable};
+use crate::wording::Wording;
 
 const SENTENCES_SHOWN: usize = 2;
 const BAR_CELLS: usize = 10;
 
-pub(super) fn write(out: &mut impl Write, article: &Article, finding: &Finding) -> Result<()> {
+pub(super) fn write(
+    out: &mut impl Write,
+    panel: &Panel,
+    article: &Article,
+    finding: &Finding,
+) -> Result<()> {
     let opening = if article.title.trim().is_empty() { &article.text } else { &article.title };
     writeln!(out, "[{}] {}", printable(&article.id), one_line(opening))?;
     if let Some(error) = &finding.error {
-        return writeln!(out, "Not scored: {error}.\n");
+        return writeln!(out, "Not scored: {}.\n", printable(error));
     }
-    writeln!(out, "{}", headline(finding))?;
-    if let Some((label, reason)) = finding.leaning.as_ref().zip(finding.explanation.as_ref()) {
-        writeln!(out, "Why {label}, in the model's words: {}", printable(reason))?;
-    }
-    for reason in &finding.review_reasons {
-        writeln!(out, "Needs review: {}.", reason.message)?;
-    }
-    let width = finding.scores.0.iter().map(|(agent, _)| agent.chars().count()).max().unwrap_or(0);
-    for (index, (agent, score)) in finding.scores.0.iter().enumerate() {
-        let filled = ((score * BAR_CELLS as f64).round() as usize).min(BAR_CELLS);
-        writeln!(
-            out,
-            "  {agent:width$}  {score:.2}  {}{}",
-            "█".repeat(filled),
-            "·".repeat(BAR_CELLS - filled)
-        )?;
-        let side = if *score >= 0.5 { &finding.evidence } else { &finding.counter_evidence };
-        for quote in
-            side.0.get(index).into_iter().flat_map(|(_, quotes)| quotes).take(SENTENCES_SHOWN)
-        {
-            writeln!(out, "      {:+.2}  {}", quote.effect, one_line(&quote.span.text))?;
+    writeln!(out, "{}", headline(panel, finding))?;
+    if finding.withheld_for().is_none() {
+        if let Some(reasons) = &finding.explanation {
+            writeln!(out, "Why: {}", printable(reasons))?;
+        }
+        for reason in finding.review_reasons.iter().filter(|_| finding.verdict.is_some()) {
+            writeln!(out, "Needs review: {}.", reason.message)?;
         }
     }
-    if finding.cut {
-        writeln!(out, "The article was cut: only its start was read.")?;
+    if finding.has_grounds() {
+        write_scores(out, &Wording::of(panel), finding)?;
+        if let Some(model) = &finding.model {
+            let part = if finding.cut { "The article was cut: its start was read" } else { "Read" };
+            writeln!(out, "{part} by {}.", printable(model))?;
+        }
     }
     writeln!(out)
 }
 
-fn headline(finding: &Finding) -> String {
+fn write_scores<'a>(out: &mut impl Write, words: &Wording<'a>, finding: &'a Finding) -> Result<()> {
+    for (agent, score) in &finding.scores.0 {
+        let filled = ((score * BAR_CELLS as f64).round() as usize).min(BAR_CELLS);
+        let (bar, scale) =
+            ("█".repeat(filled) + &"·".repeat(BAR_CELLS - filled), words.scale(agent));
+        writeln!(out, "  {score:.2}  {bar}  {} ({agent})", printable(scale))?;
+        let side = if *score >= 0.5 { &finding.evidence } else { &finding.counter_evidence };
+        for quote in side.get(agent).into_iter().flatten().take(SENTENCES_SHOWN) {
+            writeln!(out, "      {:+.2}  {}", quote.effect, one_line(&quote.span.text))?;
+        }
+    }
+    Ok(())
+}
+
+fn headline(panel: &Panel, finding: &Finding) -> String {
     let Some(verdict) = &finding.verdict else {
-        let mean = finding.mean_score.map_or(String::new(), |mean| format!(" {mean:.2}"));
-        return format!("No verdict. Mean score{mean}, uncalibrated.");
+        let reasons: Vec<_> = finding.review_reasons.iter().map(|it| it.message.as_str()).collect();
+        return format!("We cannot tell: {}.", reasons.join("; "));
+    };
+    let words = Wording::of(panel);
+    let said = match words.reading(verdict) {
+        Some(reading) => format!("This text {reading}"),
+        None => format!("Verdict: {verdict}"),
     };
     let Some(probability) = finding.probability else {
-        return format!("Verdict: {verdict} (the highest score, uncalibrated).");
+        return format!("{said} (the highest score, uncalibrated).");
     };
-    let reading = match verdict.as_str() {
-        "fake" if finding.positive_label == "fake" => "fake, it reads like unreliable news",
-        "real" => "real, it reads like reliable news",
-        other => other,
-    };
-    let basis = if finding.calibrated { "" } else { "; label-free, not calibrated" };
     // Two decimals would round a near-certainty up to a certainty.
-    let probability = probability.clamp(0.01, 0.99);
-    let Some(threshold) = finding.threshold else {
-        return format!("Verdict: {reading} (probability {probability:.2}{basis}).");
+    let shown = |share: f64| match share {
+        ..0.01 => "under 0.01".to_owned(),
+        0.99.. => "over 0.99".to_owned(),
+        _ => format!("{share:.2}"),
     };
-    format!(
-        "Verdict: {reading} (probability of {} {probability:.2}, threshold {threshold:.2}{basis}).",
-        finding.positive_label
-    )
+    let positive = &panel.labels()[1];
+    let figures = match (finding.threshold, words.reading(positive)) {
+        (None, _) => format!("probability {}", shown(probability)),
+        (Some(threshold), reading) => {
+            let what = reading.map_or(positive.clone(), |it| it.replace("reads as", "being"));
+            format!("probability of {what} {}, threshold {}", shown(probability), shown(threshold))
+        }
+    };
+    let basis = match (finding.calibrated, finding.prior) {
+        (false, _) => "; label-free, not calibrated".to_owned(),
+        (true, prior) => prior.map_or(String::new(), |prior| format!(", prior {prior}")),
+    };
+    format!("{said} ({figures}{basis}).")
 }

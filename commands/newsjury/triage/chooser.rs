@@ -18,7 +18,7 @@ pub(super) struct Chooser {
 }
 
 impl Chooser {
-    /// The model is not offered Authentic: the prior's threshold settles that, on top of its choice.
+    /// The model is not offered Authentic: the veracity settles that, on top of its choice.
     pub(super) fn new(writer: Writer) -> Self {
         let shape = Shape::object([
             ("manipulation_type", Shape::choice(Manipulation::ALL.map(Manipulation::name))),

@@ -50,49 +50,80 @@ pub(super) struct Traits {
     pub is_very_harmful: bool,
 }
 
-pub(super) struct Fields {
-    pub is_fake: bool,
-    pub confidence: f64,
-    pub traits: Traits,
-    /// What the fields had to do without.
-    pub note: Option<String>,
+pub(super) enum Veracity {
+    /// The note says what it had to do without.
+    Found {
+        is_fake: bool,
+        confidence: f64,
+        note: Option<String>,
+    },
+    /// There are no grounds for a verdict, for this reason.
+    Withheld(String),
+    Failed(String),
 }
 
-impl Fields {
-    fn cells(&self) -> [String; NAMES.len()] {
-        let Traits { manipulation, targets_politician, is_very_harmful } = self.traits;
-        let (veracity, manipulation, harm) = match (self.is_fake, is_very_harmful) {
-            (false, _) => ("Real", "Authentic", "None"),
-            (true, false) => ("Fake", manipulation.name(), "Medium"),
-            (true, true) => ("Fake", manipulation.name(), "High"),
-        };
-        let target = if targets_politician { "Political-figure" } else { "None" };
-        let is_trusted = !self.is_fake && self.confidence >= TRUSTED_CONFIDENCE;
-        let (confidence, check) =
-            (format!("{:.6}", self.confidence), if is_trusted { "No" } else { "Yes" });
-        [veracity, manipulation, target, &confidence, harm, check].map(String::from)
+impl Veracity {
+    pub(super) fn found(label: &str, confidence: f64, note: Option<String>) -> Self {
+        Self::Found { is_fake: label.eq_ignore_ascii_case("fake"), confidence, note }
+    }
+
+    /// `None` without a verdict.
+    pub(super) fn is_fake(&self) -> Option<bool> {
+        if let Self::Found { is_fake, .. } = self { Some(*is_fake) } else { None }
+    }
+
+    pub(super) fn add_note(&mut self, words: &str) {
+        if let Self::Found { note, .. } = self {
+            *note = Some(note.take().map_or(words.to_owned(), |note| format!("{note}; {words}")));
+        }
     }
 }
 
-/// An article's id, and its fields or the reason that it has none.
-pub(super) type Row = (String, Result<Fields, String>);
+pub(super) struct Row {
+    pub id: String,
+    pub model: Option<String>,
+    pub veracity: Veracity,
+    /// `None` where nothing could tell them.
+    pub traits: Option<Traits>,
+}
 
-fn cells(fields: &Result<Fields, String>) -> [String; NAMES.len()] {
-    // Nobody has judged it, so somebody must.
-    let unscored = |_| ["", "", "", "", "", "Yes"].map(String::from);
-    fields.as_ref().map_or_else(unscored, Fields::cells)
+impl Row {
+    fn cells(&self) -> [String; NAMES.len()] {
+        let Veracity::Found { is_fake, confidence, .. } = self.veracity else {
+            // Nobody has judged it, so somebody must.
+            return ["", "", "", "", "", "Yes"].map(String::from);
+        };
+        let (veracity, manipulation, harm) = match (is_fake, self.traits) {
+            (false, _) => ("Real", "Authentic", "None"),
+            (true, None) => ("Fake", "", ""),
+            (true, Some(it)) => {
+                ("Fake", it.manipulation.name(), if it.is_very_harmful { "High" } else { "Medium" })
+            }
+        };
+        let target = |it: Traits| if it.targets_politician { "Political-figure" } else { "None" };
+        let check = if !is_fake && confidence >= TRUSTED_CONFIDENCE { "No" } else { "Yes" };
+        let (target, confidence) = (self.traits.map_or("", target), format!("{confidence:.6}"));
+        [veracity, manipulation, target, &confidence, harm, check].map(String::from)
+    }
+
+    /// Its `note` and its `error`.
+    pub(super) fn remarks(&self) -> [&str; 2] {
+        match &self.veracity {
+            Veracity::Found { note, .. } => [note.as_deref().unwrap_or_default(), ""],
+            Veracity::Withheld(reason) => [reason, ""],
+            Veracity::Failed(error) => ["", error],
+        }
+    }
 }
 
 pub(super) fn write_wide(file: &mut dyn Write, rows: &[Row]) -> Result<()> {
     let mut table = csv::Writer::from_writer(file);
-    table.write_record([&["id"][..], &NAMES, &["note", "error"]].concat())?;
-    for (id, fields) in rows {
-        let note = fields.as_ref().ok().and_then(|fields| fields.note.as_deref());
-        let error = fields.as_ref().err().map(String::as_str);
-        table.write_field(&*text_cell(id))?;
-        cells(fields).iter().try_for_each(|cell| table.write_field(cell))?;
-        table
-            .write_record([note, error].map(|it| text_cell(it.unwrap_or_default()).into_owned()))?;
+    table.write_record([&["id"][..], &NAMES, &["note", "error", "model"]].concat())?;
+    for row in rows {
+        table.write_field(&*text_cell(&row.id))?;
+        row.cells().iter().try_for_each(|cell| table.write_field(cell))?;
+        let last = row.remarks().into_iter().chain([row.model.as_deref().unwrap_or_default()]);
+        table.write_record(last.map(|cell| text_cell(cell).into_owned()))?;
     }
     Ok(table.flush()?)
 }
@@ -100,9 +131,9 @@ pub(super) fn write_wide(file: &mut dyn Write, rows: &[Row]) -> Result<()> {
 pub(super) fn write_long(file: &mut dyn Write, rows: &[Row]) -> Result<()> {
     let mut table = csv::Writer::from_writer(file);
     table.write_record(["RowId", "Prediction"])?;
-    for (id, fields) in rows {
-        for (name, cell) in NAMES.iter().zip(cells(fields)) {
-            table.write_record([&*text_cell(&format!("{id}_{name}")), &cell])?;
+    for row in rows {
+        for (name, cell) in NAMES.iter().zip(row.cells()) {
+            table.write_record([&*text_cell(&format!("{}_{name}", row.id)), &cell])?;
         }
     }
     Ok(table.flush()?)
@@ -112,19 +143,28 @@ pub(super) fn write_long(file: &mut dyn Write, rows: &[Row]) -> Result<()> {
 mod tests {
     use super::*;
 
-    fn cells(is_fake: bool, confidence: f64) -> String {
-        let traits = Traits {
-            manipulation: Manipulation::Satire,
-            targets_politician: true,
-            is_very_harmful: true,
-        };
-        Fields { is_fake, confidence, traits, note: None }.cells().join(",")
+    const TRAITS: Traits = Traits {
+        manipulation: Manipulation::Satire,
+        targets_politician: true,
+        is_very_harmful: true,
+    };
+
+    fn cells(label: &str, confidence: f64, traits: Option<Traits>) -> String {
+        let veracity = Veracity::found(label, confidence, None);
+        Row { id: String::new(), model: None, veracity, traits }.cells().join(",")
     }
 
     #[test]
     fn the_verdict_rules_over_what_a_model_chose() {
-        assert_eq!(cells(false, 0.7), "Real,Authentic,Political-figure,0.700000,None,No");
-        assert_eq!(cells(false, 0.69), "Real,Authentic,Political-figure,0.690000,None,Yes");
-        assert_eq!(cells(true, 0.9), "Fake,Satire-as-fact,Political-figure,0.900000,High,Yes");
+        let cells = |label, confidence| cells(label, confidence, Some(TRAITS));
+        assert_eq!(cells("real", 0.7), "Real,Authentic,Political-figure,0.700000,None,No");
+        assert_eq!(cells("real", 0.69), "Real,Authentic,Political-figure,0.690000,None,Yes");
+        assert_eq!(cells("fake", 0.9), "Fake,Satire-as-fact,Political-figure,0.900000,High,Yes");
+    }
+
+    #[test]
+    fn what_nothing_could_tell_is_blank() {
+        assert_eq!(cells("real", 0.9, None), "Real,Authentic,,0.900000,None,No");
+        assert_eq!(cells("fake", 0.9, None), "Fake,,,0.900000,,Yes");
     }
 }

@@ -29,7 +29,7 @@ impl Rates {
 pub(super) struct Cuts(Rates);
 
 impl Cuts {
-    /// For too few rows to have quantiles of their own: those of the fitted English corpora.
+    /// Those of the fitted English corpora, by which a row stands alone.
     pub(super) const USUAL: Self = Self(Rates {
         politics: Some(0.0245),
         pronouns: Some(0.022),

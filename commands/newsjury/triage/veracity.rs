@@ -1,74 +1,119 @@
-//! Real or fake for every row, by the same steps as `agents extract` and `ensemble predict`.
+//! Real or fake for every row: by itself, or with a prior by its rank among the others.
 
-use anyhow::Result;
-use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, Scores, Verdict};
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use newsjury_agents::cues::Cues;
+use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, Scores};
 
 use super::STEADY_ROWS;
+use super::fields::Veracity;
 use super::rules::Rates;
+use crate::checker::{Finding, rounded};
 use crate::input::Input;
-use crate::output::write_temporary;
-use crate::scorer::Scorer;
-use crate::scores_file::{Form, RowScores, ScoresFile};
-use crate::shipped;
+use crate::newsroom::{Newsroom, Request};
+
+/// Fewer rows have no quantiles at all.
+const FEWEST_ROWS: usize = 5;
+/// With a smaller share of English rows, the agents gain from the cues that point to fake, and the
+/// other cues follow house styles.
+const ENGLISH_SHARE: f64 = 0.9;
 
 pub(super) struct Judged {
     pub id: String,
+    pub model: Option<String>,
+    pub language: String,
     pub rates: Rates,
-    pub verdict: Result<Verdict, String>,
+    pub veracity: Veracity,
+    /// The code of the reason for having no grounds.
+    lack: Option<&'static str>,
+    /// The agents' scores, then the cues. Empty if it was not read.
+    features: Vec<Option<f64>>,
 }
 
-/// `keep` names the input's kept columns.
-pub(super) fn judge(
-    scorer: &mut Scorer,
-    input: &Input,
-    keep: &[String],
-    prior: Option<f64>,
-    features: Option<FeatureSet>,
-) -> Result<Vec<Judged>> {
-    let (mut rows, mut scored_rows) = (Vec::new(), 0);
-    let file = write_temporary(|file| {
-        let mut table = ScoresFile::start(file, Form::Csv, &scorer.maker(), keep, input.stamp())?;
-        scorer.score_all(input, false, |scored| {
-            rows.push((scored.article.id.clone(), Rates::of(&scored.cues)));
-            scored_rows += usize::from(scored.assessment.is_ok());
-            table.add(rows.len(), &scored.article, RowScores::of(&scored))
-        })?;
-        table.flush()
-    })?;
-
-    let saved = match scorer.ensemble.take() {
-        None if scored_rows < STEADY_ROWS && prior.is_none() => {
-            shipped::ensemble(&scorer.identity)?.inspect(|_| {
-                tracing::info!(
-                    "Under {STEADY_ROWS} rows are too few to compare, so the shipped ensemble judges them."
-                );
-            })
+fn veracity(finding: &Finding) -> Veracity {
+    let note = finding.review_reasons.iter().find(|reason| reason.code == "incomplete");
+    match (&finding.error, finding.verdict.as_ref().zip(finding.confidence)) {
+        (Some(error), _) => Veracity::Failed(error.clone()),
+        (None, None) => Veracity::Withheld(finding.why_none().to_owned()),
+        (None, Some((label, confidence))) => {
+            Veracity::found(label, confidence, note.map(|note| note.message.clone()))
         }
-        named => named,
-    };
-    let settings = saved.as_ref().map_or_else(ReadSettings::default, Ensemble::read_settings);
-    let scores = Scores::read(&[file], &settings)?;
-    let ensemble = saved.map_or_else(|| label_free(&scores, prior, features), Ok)?;
-    let verdicts = ensemble.judge_all(&scores)?.map(|it| it.map_err(|error| error.to_string()));
-    Ok(rows
-        .into_iter()
-        .zip(verdicts)
-        .map(|((id, rates), verdict)| Judged { id, rates, verdict })
-        .collect())
+    }
 }
 
-fn label_free(
-    scores: &Scores,
-    prior: Option<f64>,
+/// Each row as `check` judges it.
+pub(super) fn alone(newsroom: &mut Newsroom, input: &Input) -> Result<Vec<Judged>> {
+    let mut rows = Vec::new();
+    newsroom.assess_all(input, Request::default(), |finding, scored| {
+        let scores = finding.scores.0.iter().map(|(_, score)| Some(*score));
+        let features = scores.chain(scored.cues.values.map(|value| value.map(rounded)));
+        rows.push(Judged {
+            rates: Rates::of(&scored.cues),
+            veracity: veracity(&finding),
+            lack: finding.withheld_for().filter(|_| !finding.has_grounds()).map(|it| it.code),
+            features: features.filter(|_| scored.assessment.is_ok()).collect(),
+            id: finding.id,
+            model: finding.model,
+            language: finding.language,
+        });
+        Ok(())
+    })?;
+    Ok(rows)
+}
+
+/// The quantile method. Two models' scores are not on one scale, so each one's rows are ranked
+/// apart, and those that are too few for that keep the verdict that they have alone.
+pub(super) fn rank(
+    newsroom: &Newsroom,
+    rows: &mut [Judged],
+    prior: f64,
     features: Option<FeatureSet>,
-) -> Result<Ensemble> {
-    let mut settings = LabelFreeSettings::default();
-    settings.features = features;
-    settings.prior = prior.or_else(|| {
-        tracing::info!(
-            "Assuming that half of the rows are fake; give the share that you expect with --prior."
-        );
-        Some(0.5)
-    });
-    Ok(Ensemble::fit_label_free(scores, &settings)?)
+) -> Result<()> {
+    let mut by_model: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for row in comparable(rows) {
+        by_model.entry(row.model.clone()).or_default().push(row);
+    }
+    let least = if by_model.len() == 1 { FEWEST_ROWS } else { STEADY_ROWS };
+    for (model, mut rows) in by_model {
+        let checker = newsroom.reader(model.as_deref()).context("no model has read these rows")?;
+        if rows.len() < least && checker.ensemble().is_some() {
+            let why =
+                format!("{} such rows are too few to rank, so it was judged alone", rows.len());
+            rows.iter_mut().for_each(|row| row.veracity.add_note(&why));
+            continue;
+        }
+        let columns = [checker.scorer.agents(), Cues::NAMES.map(String::from).to_vec()].concat();
+        let values = rows.iter().map(|row| &row.features);
+        let scores = Scores::from_rows(newsroom.panel().labels(), &columns, values)?;
+        let mut settings = LabelFreeSettings::default();
+        let english = rows.iter().filter(|row| row.language == "en").count() as f64;
+        let signs = (english < ENGLISH_SHARE * rows.len() as f64).then_some(FeatureSet::Signs);
+        (settings.prior, settings.features) = (Some(prior), features.or(signs));
+        let sum = Ensemble::fit_label_free(&scores, &settings).context("cannot rank the rows")?;
+        for (row, verdict) in rows.iter_mut().zip(sum.judge_all(&scores)?) {
+            row.veracity = match verdict {
+                Ok(it) => Veracity::found(&it.label, it.confidence, it.note),
+                Err(error) => Veracity::Failed(error.to_string()),
+            };
+        }
+    }
+    Ok(())
+}
+
+/// Rows are held against each other here, so a short text or another language is no bar where the
+/// queue has many of its kind. What is not news is never ranked.
+fn comparable(rows: &mut [Judged]) -> impl Iterator<Item = &mut Judged> {
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    for row in rows.iter() {
+        *counts.entry((row.lack, row.language.clone())).or_default() += 1;
+    }
+    let many = STEADY_ROWS.min(rows.len() / 2 + 1).max(FEWEST_ROWS);
+    rows.iter_mut().filter(move |row| match row.lack {
+        None => true,
+        Some("too_short" | "language") => {
+            !row.features.is_empty() && counts[&(row.lack, row.language.clone())] >= many
+        }
+        Some(_) => false,
+    })
 }

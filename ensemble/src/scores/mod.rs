@@ -93,7 +93,7 @@ impl Scores {
     }
 
     /// Blank if the file has none.
-    pub(crate) fn language(&self, row: usize) -> &str {
+    pub fn language(&self, row: usize) -> &str {
         self.languages.get(row)
     }
 

@@ -21,6 +21,13 @@ pub(super) struct Version {
     pub agent: Option<usize>,
 }
 
+/// A plain text, and its edit in one agent's dimension, as indices.
+pub(crate) struct Pair {
+    pub base: usize,
+    pub edited: usize,
+    pub agent: usize,
+}
+
 impl Contrast {
     /// Each line has `story`, `dimension` (`base` or an agent of `panel`), `text` and maybe `title`.
     pub fn from_json_lines(lines: &str, panel: &Panel) -> Result<Self> {
@@ -67,6 +74,17 @@ impl Contrast {
             }
         }
         Ok(contrast)
+    }
+
+    /// The first `count` pairs, and the texts that they point to.
+    pub(crate) fn first_pairs(&self, count: usize) -> (Vec<Article>, Vec<Pair>) {
+        let pair = |(edited, text): (usize, &Version)| {
+            let is_base = |other: &Version| other.story == text.story && other.agent.is_none();
+            Some(Pair { agent: text.agent?, base: self.versions.iter().position(is_base)?, edited })
+        };
+        let pairs: Vec<_> = self.versions.iter().enumerate().filter_map(pair).take(count).collect();
+        let needed = pairs.iter().map(|pair| 1 + pair.base.max(pair.edited)).max().unwrap_or(0);
+        (self.articles[..needed].to_vec(), pairs)
     }
 
     pub fn len(&self) -> usize {
