@@ -7,28 +7,32 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
-use aws_lc_rs::digest::{Algorithm, Context, SHA1_FOR_LEGACY_USE_ONLY as SHA1, SHA256};
+use ring::digest::{Algorithm, Context, SHA1_FOR_LEGACY_USE_ONLY as SHA1, SHA256};
 
 pub(super) fn is_damaged(file: &Path) -> bool {
     let Ok(blob) = fs::read_link(file) else { return false };
-    let name = blob.file_name().unwrap_or_default().to_string_lossy();
-    if !name.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-        return false;
-    }
-    // A file that cannot be read is left to what reads it next, which says why.
-    let differs = |algorithm, start: &str| {
-        digest(algorithm, start, file).is_ok_and(|found| !found.eq_ignore_ascii_case(&name))
-    };
-    let is_damaged = match (name.len(), fs::metadata(file)) {
-        (64, _) => differs(&SHA256, ""),
-        // A mirror may give the plain SHA-1.
-        (40, Ok(about)) => differs(&SHA1, &format!("blob {}\0", about.len())) && differs(&SHA1, ""),
-        _ => false,
-    };
+    let is_damaged = contradicts(file, &blob.file_name().unwrap_or_default().to_string_lossy());
     if is_damaged {
         tracing::warn!("{} does not have the checksum that the hub gave", file.display());
     }
     is_damaged
+}
+
+/// Whether `tag` is a checksum, and not that of the file.
+pub(super) fn contradicts(file: &Path, tag: &str) -> bool {
+    if !tag.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        return false;
+    }
+    // A file that cannot be read is left to what reads it next, which says why.
+    let differs = |algorithm, start: &str| {
+        digest(algorithm, start, file).is_ok_and(|found| !found.eq_ignore_ascii_case(tag))
+    };
+    match (tag.len(), fs::metadata(file)) {
+        (64, _) => differs(&SHA256, ""),
+        // A mirror may give the plain SHA-1.
+        (40, Ok(about)) => differs(&SHA1, &format!("blob {}\0", about.len())) && differs(&SHA1, ""),
+        _ => false,
+    }
 }
 
 /// Of `start` and then the file, in hex digits.

@@ -1,35 +1,37 @@
 //! A model's files from the Hugging Face hub, by way of the cache that its other clients share.
+//!
+//! In a repository's folder there, `blobs/CHECKSUM` holds the bytes, `snapshots/COMMIT/FILE` links to
+//! them, and `refs/main` names a commit.
 
-use std::fmt::Display;
+use std::fs;
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Component, Path, PathBuf};
-use std::time::Duration;
-use std::{env, fs};
 
-use hf_hub::progress::{DownloadEvent, Progress, ProgressEvent, ProgressHandler};
-use hf_hub::{HFClient, HFError};
-use indicatif::{ProgressBar, ProgressStyle};
+use reqwest::StatusCode;
 
-use super::checksum::is_damaged;
-use super::error::{At, ModelError};
+use super::access::Access;
+use super::checksum::{self, is_damaged};
+use super::error::ModelError;
 use super::files::{self, Files};
+use super::transfer::{Blob, Connection, Fault, Listing};
 
 const MAIN: &str = "main";
-/// A connection that is silent for this long is broken.
-const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Repository<'a> {
     /// `OWNER/NAME`.
     pub name: &'a str,
     pub commit: Option<&'a str>,
     pub cache: &'a Path,
-    /// Instead of `HF_ENDPOINT` or the public hub.
-    pub endpoint: Option<&'a str>,
+    pub access: &'a Access,
 }
 
 impl Repository<'_> {
     /// The model, if the cache holds all of it.
     pub fn cached(&self, quantization: Option<&str>) -> Option<Files> {
-        let folder = self.cache.join(format!("models--{}", self.name.replace('/', "--")));
+        let folder = self.folder();
         let main = fs::read_to_string(folder.join("refs").join(MAIN)).ok();
         self.commit.into_iter().chain(main.as_deref()).find_map(|commit| {
             let snapshot = folder.join("snapshots").join(commit.trim());
@@ -50,77 +52,75 @@ impl Repository<'_> {
     }
 
     pub fn download(&self, quantization: Option<&str>) -> Result<Files, ModelError> {
-        let is_on = |value: String| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase());
-        if self.endpoint.is_none() && env::var("HF_HUB_OFFLINE").is_ok_and(is_on) {
+        if self.access.is_offline {
             return Err(ModelError::Download(format!(
                 "{} is not on this machine, and HF_HUB_OFFLINE forbids downloading it; unset \
                  that, or give a GGUF file or a folder of safetensors",
                 self.name
             )));
         }
-        let agent = concat!("newsjury/", env!("CARGO_PKG_VERSION"));
-        let http = reqwest::Client::builder().user_agent(agent).read_timeout(PATIENCE).build();
-        let http = http.map_err(|error| self.broken(error))?;
-        let mut client = HFClient::builder().cache_dir(self.cache).client(http);
-        if let Some(endpoint) = self.endpoint {
-            client = client.endpoint(endpoint);
-        }
-        let (owner, name) = hf_hub::split_id(self.name);
-        let remote = client.build_sync().map_err(|error| self.explain(error))?.model(owner, name);
-
-        let ask = |revision| remote.info().revision(revision).send().map(|info| (revision, info));
-        let (revision, info) = match ask(self.commit.unwrap_or(MAIN)) {
-            // A mirror may keep only the newest commit. The fingerprint tells if that differs.
-            Err(HFError::RevisionNotFound { .. }) if self.commit.is_some() => ask(MAIN),
-            answer => answer,
-        }
-        .map_err(|error| self.explain(error))?;
-        let names: Vec<PathBuf> = (info.siblings.into_iter().flatten())
-            .map(|file| PathBuf::from(file.rfilename))
+        let hub = Connection::new(self.access).map_err(|fault| self.explain(fault))?;
+        let listing = self.list(&hub).map_err(|fault| self.explain(fault))?;
+        let names: Vec<PathBuf> = (listing.files.into_iter().map(|file| PathBuf::from(file.name)))
             .filter(|name| name.components().all(|part| matches!(part, Component::Normal(_))))
             .collect();
         let files = Files::choose(self.name, &names, quantization)?;
         self.check_offered(&files, &names, quantization)?;
 
         tracing::info!("Downloading {} to {}", self.name, self.cache.display());
-        let mut snapshot = PathBuf::new();
+        let snapshot = self.folder().join("snapshots").join(&listing.commit);
         for name in files.paths() {
-            let filename = name.to_string_lossy().replace('\\', "/");
-            snapshot = self.sound_copy(|| {
-                let request = remote.download_file().filename(&filename).revision(revision);
-                request.progress(Progress::new(Bar::new(&filename))).send()
-            })?;
-            name.components().for_each(|_| _ = snapshot.pop());
+            let file = snapshot.join(name);
+            if !file.is_file() || is_damaged(&file) {
+                self.fetch(&hub, &listing.commit, name, &file)
+                    .map_err(|fault| self.explain(fault))?;
+            }
             if name == Path::new(files::CONFIG) {
                 // Refused now, not after gigabytes.
-                super::convert::check_config(&snapshot.join(name))?;
+                super::convert::check_config(&file)?;
             }
         }
         Ok(files.under(&snapshot))
     }
 
-    /// hf-hub keeps whatever bytes come. It tries twice, since the first may be the cache's.
-    fn sound_copy(
-        &self,
-        fetch: impl Fn() -> Result<PathBuf, HFError>,
-    ) -> Result<PathBuf, ModelError> {
-        for _ in 0..2 {
-            let file = fetch().map_err(|error| self.explain(error))?;
-            if !is_damaged(&file) {
-                return Ok(file);
-            }
-            fs::canonicalize(&file).and_then(fs::remove_file).at(&file)?;
-            fs::remove_file(&file).at(&file)?;
-        }
-        Err(self.broken("a file arrived damaged twice, and was discarded"))
+    fn folder(&self) -> PathBuf {
+        self.cache.join(format!("models--{}", self.name.replace('/', "--")))
     }
 
-    fn broken(&self, fault: impl Display) -> ModelError {
-        ModelError::Download(format!(
-            "cannot download {}: {fault}. Check the connection and try again, or copy the model \
-             here and give its path",
-            self.name
-        ))
+    fn list(&self, hub: &Connection) -> Result<Listing, Fault> {
+        match self.commit.map(|commit| hub.list(self.name, commit)) {
+            // A mirror may keep only the newest commit. The fingerprint tells if that differs.
+            None | Some(Err(Fault::Refused(StatusCode::NOT_FOUND))) => {}
+            Some(listing) => return listing,
+        }
+        let listing = hub.list(self.name, MAIN)?;
+        let refs = self.folder().join("refs");
+        fs::create_dir_all(&refs)?;
+        fs::write(refs.join(MAIN), &listing.commit)?;
+        Ok(listing)
+    }
+
+    /// Makes `link` the file `name` of that commit. Another commit may have brought its bytes.
+    fn fetch(&self, hub: &Connection, commit: &str, name: &Path, link: &Path) -> Result<(), Fault> {
+        let label = name.to_string_lossy().replace('\\', "/");
+        let blob = hub.describe(self.name, commit, &label).map_err(|fault| match fault {
+            Fault::Refused(StatusCode::NOT_FOUND) => {
+                Fault::Broken(format!("{fault} for {label:?}"))
+            }
+            fault => fault,
+        })?;
+        let stored = Path::new("blobs").join(&blob.tag);
+        let file = self.folder().join(&stored);
+        for path in [&file, link] {
+            fs::create_dir_all(path.with_file_name(""))?;
+        }
+        if !is_copy(&file, &blob) {
+            download_checked(hub, &blob, &file, &label)?;
+        }
+        let _ = fs::remove_file(link);
+        let up: PathBuf = (0..=name.components().count()).map(|_| "..").collect();
+        // Where there are no links, the hub's other clients too keep the file itself in the snapshot.
+        Ok(symlink(up.join(stored), link).or_else(|_| fs::rename(file, link))?)
     }
 
     fn check_offered(
@@ -141,7 +141,7 @@ impl Repository<'_> {
         }
     }
 
-    fn explain(&self, error: HFError) -> ModelError {
+    fn explain(&self, fault: Fault) -> ModelError {
         let name = self.name;
         let refused = |answer: &str| {
             format!(
@@ -149,41 +149,39 @@ impl Repository<'_> {
                  or private repository set HF_TOKEN; or copy the model here and give its path"
             )
         };
-        ModelError::Download(match error {
-            HFError::RepoNotFound { .. } | HFError::RevisionNotFound { .. } => {
-                refused("has no such repository")
+        ModelError::Download(match fault {
+            Fault::Refused(StatusCode::NOT_FOUND) => refused("has no such repository"),
+            Fault::Refused(StatusCode::UNAUTHORIZED) => {
+                refused("has no such public repository (401)")
             }
-            HFError::AuthRequired { .. } => refused("has no such public repository (401)"),
-            HFError::Forbidden { .. } => refused("refuses that repository (403)"),
-            HFError::Io(error) => format!(
+            Fault::Refused(StatusCode::FORBIDDEN) => refused("refuses that repository (403)"),
+            Fault::Disk(error) => format!(
                 "cannot store {name} in {}: {error}. Make room there, or move that folder with HF_HOME",
                 self.cache.display()
             ),
-            error => return self.broken(error),
+            fault => format!(
+                "cannot download {name}: {fault}. Check the connection and try again, or copy the \
+                 model here and give its path"
+            ),
         })
     }
 }
 
-/// Drawn on stderr if that is a terminal, and cleared when dropped.
-struct Bar(ProgressBar);
-
-impl Bar {
-    fn new(filename: &str) -> Self {
-        let layout = "{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left";
-        let style = ProgressStyle::with_template(layout).expect("the layout is valid");
-        Self(ProgressBar::no_length().with_style(style).with_message(format!("{filename:?}")))
+/// It tries twice, since the first try may go on from a damaged part.
+fn download_checked(hub: &Connection, blob: &Blob, file: &Path, label: &str) -> Result<(), Fault> {
+    // Other clients write to CHECKSUM.incomplete, and know nothing of our lock.
+    let part = file.with_extension("newsjury.incomplete");
+    for _ in 0..2 {
+        hub.complete(blob, &part, label)?;
+        if is_copy(&part, blob) {
+            return Ok(fs::rename(part, file)?);
+        }
+        fs::remove_file(&part)?;
     }
+    Err(Fault::Broken("a file arrived damaged twice, and was discarded".into()))
 }
 
-impl ProgressHandler for Bar {
-    fn on_progress(&self, event: &ProgressEvent) {
-        let ProgressEvent::Download(event) = event else { return };
-        let done = match event {
-            DownloadEvent::Start { total_bytes, .. } => return self.0.set_length(*total_bytes),
-            DownloadEvent::Progress { files } => files.iter().map(|f| f.bytes_completed).sum(),
-            DownloadEvent::AggregateProgress { bytes_completed, .. } => *bytes_completed,
-            DownloadEvent::Complete => return,
-        };
-        self.0.set_position(done.max(self.0.position()));
-    }
+fn is_copy(file: &Path, blob: &Blob) -> bool {
+    fs::metadata(file).is_ok_and(|about| blob.size.is_none_or(|size| size == about.len()))
+        && !checksum::contradicts(file, &blob.tag)
 }

@@ -1,5 +1,6 @@
 //! From a model's name to a GGUF file on disk: found, downloaded or converted, and fingerprinted.
 
+mod access;
 mod checksum;
 mod convert;
 mod error;
@@ -10,9 +11,11 @@ mod spec;
 mod store;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 use std::path::Path;
 
+use access::Access;
 pub use error::ModelError;
 use files::Files;
 use hub::Repository;
@@ -38,7 +41,7 @@ impl Model {
     /// # Ok::<(), newsjury_agents::models::ModelError>(())
     /// ```
     pub fn fetch(spec: &str) -> Result<Self, ModelError> {
-        Self::fetch_with(spec, &Store::beside_hub_cache()?, None)
+        Self::fetch_with(spec, &Store::beside_hub_cache()?, &Access::from_environment())
     }
 
     /// The preset to use when none is named: `qwen2.5-7b` in a `cuda` build that has a GPU to use,
@@ -67,7 +70,7 @@ impl Model {
         Spec::parse(spec).is_ok_and(|spec| spec.source == self.source)
     }
 
-    fn fetch_with(spec: &str, store: &Store, endpoint: Option<&str>) -> Result<Self, ModelError> {
+    fn fetch_with(spec: &str, store: &Store, access: &Access) -> Result<Self, ModelError> {
         let Spec { source, place, quantization } = Spec::parse(spec)?;
         let quantization = quantization.as_deref();
         store.clear_leftovers();
@@ -80,7 +83,7 @@ impl Model {
                 from_disk(&source, files.under(&folder), quantization, store)
             }
             Place::Hub { name, commit } => {
-                let repository = Repository { name: &name, commit, cache: store.hub(), endpoint };
+                let repository = Repository { name: &name, commit, cache: store.hub(), access };
                 from_hub(&repository, quantization, store)
             }
         }?;
@@ -93,11 +96,10 @@ fn from_hub(
     quantization: Option<&str>,
     store: &Store,
 ) -> Result<Entry, ModelError> {
-    store.remembered(&Key::of_repository(repository, quantization), || {
+    store.remembered(&Key::of_repository(repository.name, repository.commit, quantization), || {
         let files = match repository.cached(quantization) {
             Some(files) => files,
             None => {
-                // hf-hub gives up on another run's download after ten seconds.
                 let _turn = store.wait_for_turn(&repository.name.replace('/', "--"))?;
                 repository.download(quantization)?
             }

@@ -9,31 +9,35 @@ struct Preset {
     name: &'static str,
     repository: &'static str,
     /// Probes are fitted to exact weights, so these must not follow their publisher's changes.
-    commit: Option<&'static str>,
+    commit: &'static str,
 }
 
 const PRESETS: [Preset; 5] = [
     Preset {
         name: "smollm2-360m",
         repository: "HuggingFaceTB/SmolLM2-360M-Instruct",
-        commit: Some("a10cc1512eabd3dde888204e902eca88bddb4951"),
+        commit: "a10cc1512eabd3dde888204e902eca88bddb4951",
     },
     Preset {
         name: "smollm2-135m",
         repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
-        commit: Some("12fd25f77366fa6b3b4b768ec3050bf629380bac"),
+        commit: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
     },
     Preset {
         name: "multilingual",
         repository: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        commit: Some("e8f8c211226b894fcb81acc59f3b34ba3efd5f42"),
+        commit: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     },
     Preset {
         name: "labse",
         repository: "sentence-transformers/LaBSE",
-        commit: Some("836121a0533e5664b21c7aacc5d22951f2b8b25b"),
+        commit: "836121a0533e5664b21c7aacc5d22951f2b8b25b",
     },
-    Preset { name: "qwen2.5-7b", repository: "Qwen/Qwen2.5-7B-Instruct-GGUF", commit: None },
+    Preset {
+        name: "qwen2.5-7b",
+        repository: "Qwen/Qwen2.5-7B-Instruct-GGUF",
+        commit: "bb5d59e06d9551d752d08b292a50eb208b07ab1f",
+    },
 ];
 
 #[derive(Debug, PartialEq)]
@@ -74,8 +78,10 @@ impl Spec {
 }
 
 fn locate(name: &str) -> Result<(String, Place), ModelError> {
-    let hub =
-        |preset: &Preset| Place::Hub { name: preset.repository.to_owned(), commit: preset.commit };
+    let hub = |preset: &Preset| Place::Hub {
+        name: preset.repository.to_owned(),
+        commit: Some(preset.commit),
+    };
     let path = Path::new(name);
     if let Some(preset) = PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name)) {
         Ok((preset.name.to_owned(), hub(preset)))

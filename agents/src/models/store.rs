@@ -12,8 +12,7 @@ use blake3::Hasher;
 use serde::{Deserialize, Serialize};
 
 use super::error::{At, ModelError};
-use super::hub::Repository;
-use super::{files, fingerprint};
+use super::{access, files, fingerprint};
 
 /// Releases that differ in their notes or conversions keep them in separate folders.
 const FORMAT: &str = "v1";
@@ -46,8 +45,8 @@ struct Note {
 }
 
 impl Key {
-    pub fn of_repository(repository: &Repository, quantization: Option<&str>) -> Self {
-        let parts = [Some(repository.name), repository.commit, quantization];
+    pub fn of_repository(name: &str, commit: Option<&str>, quantization: Option<&str>) -> Self {
+        let parts = [Some(name), commit, quantization];
         Self(blake3::hash(parts.map(Option::unwrap_or_default).join(":").as_bytes()))
     }
 
@@ -67,7 +66,7 @@ impl Key {
 impl Store {
     pub fn beside_hub_cache() -> Result<Self, ModelError> {
         let absolute = |path: PathBuf| std::path::absolute(&path).at(&path);
-        let (home, hub) = (absolute(hf_hub::hf_home())?, absolute(hf_hub::resolve_cache_dir())?);
+        let (home, hub) = (absolute(access::home())?, absolute(access::cache())?);
         // A cache that was moved by itself may have a parent that is not ours to write in.
         Ok(Self::new(if hub.starts_with(&home) { home } else { hub.clone() }, hub))
     }

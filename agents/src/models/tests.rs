@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -42,7 +43,14 @@ impl Rig {
 
     fn fetch(&self, spec: &str) -> Result<Model, ModelError> {
         let store = Store::new(self.home.path().to_owned(), self.home.path().join("hub"));
-        Model::fetch_with(spec, &store, Some(&self.endpoint))
+        let access = Access {
+            endpoint: self.endpoint.clone(),
+            token: None,
+            is_offline: false,
+            patience: Duration::from_secs(600),
+            pause: Duration::ZERO,
+        };
+        Model::fetch_with(spec, &store, &access)
     }
 
     /// The requests since this was last asked.
@@ -65,7 +73,8 @@ fn answer(mut stream: &TcpStream, files: &[&str], log: &Mutex<Vec<String>>) {
     log.lock().unwrap().push(request.to_owned());
     let (status, body) = if request.contains("gated") {
         (403, String::new())
-    } else if request.contains("absent") || !request.contains("/main") {
+    } else if request.contains("absent") || !(request.contains("/main") || request.contains(COMMIT))
+    {
         (404, String::new())
     } else if request.contains("/api/") {
         let siblings: Vec<_> = files.iter().map(|name| json!({"rfilename": name})).collect();

@@ -63,6 +63,8 @@ pub(super) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 
 impl Client {
     pub fn new(address: Address, options: &EndpointOptions) -> Result<Self> {
+        // This fails only if the program has chosen its cryptography already.
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let mut http = reqwest::Client::builder()
             .user_agent(concat!("newsjury/", env!("CARGO_PKG_VERSION")))
             .default_headers(
