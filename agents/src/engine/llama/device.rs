@@ -142,8 +142,8 @@ fn mention_unused_instructions() {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx512f") && !kernels().contains("AVX512 = 1") {
         tracing::info!(
-            "This CPU has AVX-512, which this build does not use. To use it, install again with \
-             RUSTFLAGS=\"-C target-cpu=native\"."
+            "This CPU has AVX-512, which this build does not use. To use it, install again from \
+             a checkout, with `cargo install --locked --path .`."
         );
     }
 }
