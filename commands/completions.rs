@@ -5,7 +5,7 @@ use std::io::{Write, stdout};
 use anyhow::Result;
 use clap_complete::Shell;
 
-use crate::Outcome;
+use crate::commands::Outcome;
 
 /// Print the script with which a shell completes this command's subcommands and flags
 #[derive(clap::Args)]

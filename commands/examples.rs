@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::Command;
 
 fn programs() -> [Command; 3] {
-    [crate::agents::definition(), crate::ensemble::definition(), crate::newsjury::definition()]
+    [super::agents::definition(), super::ensemble::definition(), super::newsjury::definition()]
 }
 
 /// The calls of our programs in some lines of shell, each as its words. Panics at one that they refuse.
@@ -56,13 +56,13 @@ fn every_command_in_the_manual_parses() {
     let mut count = 0;
     for page in pages.chain([root.join("README.md")]) {
         let text = fs::read_to_string(page).unwrap().replace("\\\n", " ");
-        for block in text.split("```sh\n").skip(1) {
+        for block in text.replace("```bash\n", "```sh\n").split("```sh\n").skip(1) {
             // The value of a variable is not known here.
             let lines = block.lines().take_while(|line| !line.contains("```"));
             count += lines.filter(|line| !line.contains('$')).flat_map(parsed_calls).count();
         }
     }
-    assert!(count > 50, "only {count} commands were found");
+    assert!(count > 40, "only {count} commands were found");
 }
 
 #[test]

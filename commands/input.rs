@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use newsjury_agents::articles::{self, Article, Format, InputFile, ReadOptions, Stream};
-
-use crate::output::spare_from_stdout;
-use crate::shard::Shard;
+use newsjury_sources::Shard;
+use newsjury_sources::output::spare_from_stdout;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct InputArgs {
@@ -187,7 +186,9 @@ impl Input {
         }
     }
 
-    pub(crate) fn articles(&self) -> Box<dyn Iterator<Item = Result<Article>> + Send + '_> {
+    pub(crate) fn articles(
+        &self,
+    ) -> Box<dyn Iterator<Item = Result<Article, crate::Error>> + Send + '_> {
         match self {
             Self::Files(files, shard) => {
                 let rows = (1..).zip(files.articles());

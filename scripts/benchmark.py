@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures every figure of docs/speed.md, on isot-head. Keep the machine otherwise idle.
+"""Measures the speeds in docs/model-card.md, on isot-head. Keep the machine otherwise idle.
 
 Example: cargo build --release --workspace --bins --examples && python scripts/benchmark.py DATA
 """

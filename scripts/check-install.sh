@@ -42,6 +42,8 @@ install_from_package() (
     cargo install --locked --root "$1" --path newsjury \
         --config 'patch.crates-io.newsjury-agents.path="newsjury-agents"' \
         --config 'patch.crates-io.newsjury-ensemble.path="newsjury-ensemble"' \
+        --config 'patch.crates-io.newsjury-models.path="newsjury-models"' \
+        --config 'patch.crates-io.newsjury-sources.path="newsjury-sources"' \
         --config 'patch.crates-io.newsjury-text.path="newsjury-text"'
 )
 
@@ -75,7 +77,8 @@ do_main_job() (
 for way in "$@"; do
     # Cargo goes by no file's date in a git checkout or a package, and would keep an earlier build.
     cargo clean --quiet --release --manifest-path clone/Cargo.toml \
-        -p newsjury -p newsjury-agents -p newsjury-ensemble -p newsjury-text
+        -p newsjury -p newsjury-agents -p newsjury-ensemble -p newsjury-models \
+        -p newsjury-sources -p newsjury-text
     "install_from_$way" "$work/$way"
     do_main_job "$work/$way"
     echo "Passed: the install from $way."

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures every figure of docs/model-card.md.
+"""Measures the figures of docs/model-card.md for news.
 
 Example: cargo build --release && python scripts/measure.py DATA
 

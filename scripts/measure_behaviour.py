@@ -100,8 +100,12 @@ def evidence(data: Path, work: Path) -> None:
 
 def limits(data: Path, work: Path) -> None:
     """What `check` says with no flags. Nothing was fitted or tuned on any of these rows."""
-    tables = {f"samples, {k}": rows for k, rows in read_table(SAMPLES / "articles.csv").groupby("label")}
-    other = pd.concat(read_table(SAMPLES / f"{name}.jsonl") for name in ["not-news", "not-news-more"])
+    tables = {
+        f"samples, {k}": rows for k, rows in read_table(SAMPLES / "articles.csv").groupby("label")
+    }
+    other = pd.concat(
+        read_table(SAMPLES / f"{name}.jsonl") for name in ["not-news", "not-news-more"]
+    )
     is_english = other["language"].fillna("en") == "en"
     tables["not news, English"] = other[is_english].assign(title="")
     tables["not news, other languages"] = other[~is_english].assign(title="")

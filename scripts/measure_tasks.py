@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures every figure of docs/tasks.md and docs/triage.md, each beside TF-IDF.
+"""Measures the figures of docs/model-card.md for the other tasks, each beside TF-IDF.
 
 Example: cargo build --release && python scripts/measure_tasks.py DATA
 """
@@ -62,7 +62,7 @@ def word_counts(split: tasks.Split, positive: str | None = None, note: str = "")
 
 
 def with_own_labels(split: tasks.Split, folder: Path, flags: list[str], *more: str) -> pd.DataFrame:
-    """The three commands of docs/own-panel.md. `more` goes to `ensemble train`."""
+    """The three commands of docs/researcher.md. `more` goes to `ensemble train`."""
     rows, probes = write_tables({"rows": split.fitting}, folder)["rows"], folder / "own.json"
     run("agents", "fit", rows, *flags, "-o", probes)
     run("agents", "extract", rows, *flags[:4], "--probes", probes, "-o", folder / "scores.csv")
@@ -221,7 +221,17 @@ def six_types(_: Path, work: Path) -> None:
 
 PARTS: dict[str, Callable[[Path, Path], None]] = {
     part.__name__: part
-    for part in [checkworthy, authorship, topic, subjects, satire, reasoning, filipino, filipino_labelled, six_types]
+    for part in [
+        checkworthy,
+        authorship,
+        topic,
+        subjects,
+        satire,
+        reasoning,
+        filipino,
+        filipino_labelled,
+        six_types,
+    ]
 }
 
 

@@ -77,7 +77,7 @@ def check(table: pd.DataFrame, path: Path, *flags: object) -> list[Finding]:
 
 
 def findings(table: pd.DataFrame, path: Path, *flags: object) -> pd.DataFrame:
-    """The table with what `check` says beside it. Without a verdict, `said` is the reason's code."""
+    """The table with what `check` says. Without a verdict, `said` is the reason's code."""
     found = pd.DataFrame(
         {
             "said": finding["verdict"] or finding["review_reasons"][0]["code"],
@@ -100,7 +100,7 @@ def verdicts(table: pd.DataFrame, path: Path, *flags: object) -> pd.DataFrame:
     shipped = ROOT / "data" / "fitted" / scored["probes"][0].partition("#")[0]
     folder = flags[flags.index("--ensemble") + 1] if "--ensemble" in flags else shipped
     run("ensemble", "predict", scores, "--ensemble", folder, "-o", judged)
-    agents = scored.loc[:, "label":"cue_exclamations"].iloc[:, 1:-1]
+    agents = scored.iloc[:, 2 : list(scored).index("cue_exclamations")]
     found = pd.read_csv(judged)[["verdict", "probability"]].join(agents)
     return table.reset_index(drop=True).join(found).dropna(subset="verdict")
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints what transformers computes for the text of agents/src/reading/tests.rs.
+"""Prints what transformers computes for the text of models/src/llama/tests/mod.rs.
 
 Example: python scripts/reference_readings.py
 

@@ -29,7 +29,7 @@ ALIGNED = (
 )
 FITTED = f"{ALIGNED},fil,ceb"
 MODELS = {
-    # No deeper layer and no longer text would keep the speed that docs/speed.md reports.
+    # No deeper layer and no longer text would keep the speed that docs/model-card.md reports.
     "smollm2-360m": {
         "--layers": "12,10,8,8+12",
         "--question-weight": "0.5,0,1",

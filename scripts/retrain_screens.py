@@ -53,7 +53,9 @@ def news(data: Path, is_english: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     other = written("own/not-news")
     prose = pd.concat(read_table(data / "authorship" / f"{n}.csv") for n in ["biscope", "l2r"])
     prose = prose[(prose["label"] == "human") & prose["kind"].isin(["Yelp", "Creative", *NOT_NEWS])]
-    return inside, pd.concat([other[(other["language"] == "en") | (not is_english)], some(prose, 90)])
+    return inside, pd.concat(
+        [other[(other["language"] == "en") | (not is_english)], some(prose, 90)]
+    )
 
 
 def topic(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -79,7 +81,9 @@ def panel_for(name: str) -> str:
     lines = ['name = "screen"', 'labels = ["inside", "outside"]']
     lines += ['agents = [{ name = "foreign", high = "a text of another kind" }]']
     lines += [f"{key} = {json.dumps(base[key])}" for key in ["persona", "introduction"]]
-    lines += [f"shortcuts.{key} = {json.dumps(it)}" for key, it in base.get("shortcuts", {}).items()]
+    lines += [
+        f"shortcuts.{key} = {json.dumps(it)}" for key, it in base.get("shortcuts", {}).items()
+    ]
     return "\n".join(lines)
 
 

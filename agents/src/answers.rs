@@ -2,8 +2,9 @@
 
 use half::f16;
 
+use crate::articles::Article;
 use crate::error::{Error, Result};
-use crate::reading::Outcome;
+use crate::reading::{Read, Reader};
 
 /// Below this the model meant to say something other than a digit.
 const LEAST_DIGIT_PROBABILITY: f64 = 0.005;
@@ -12,28 +13,27 @@ const SMOOTHING: f64 = 0.01;
 
 /// Contextual calibration (Zhao et al. 2021): what the model answers to a text without content is
 /// its habit, and is divided out.
-#[derive(Default)]
 pub(crate) struct Calibration(Vec<f16>);
 
 impl Calibration {
-    pub const EMPTY_TEXT: &str = "N/A";
-
-    pub fn new(of_empty_text: Outcome) -> Result<Self> {
-        let mut read = of_empty_text.map_err(|reason| {
+    pub fn read(reader: &mut Reader) -> Result<Self> {
+        let outcome = reader.read([&Article::new("", "N/A")], false, &|_| {})?.remove(0);
+        let read = outcome.map_err(|reason| {
             Error::Engine(format!(
                 "cannot calibrate the answers: {reason}; set `calibrate = false`"
             ))
         })?;
-        Ok(Self(read.readings.remove(0).values))
-    }
-
-    pub fn is_read(&self) -> bool {
-        !self.0.is_empty()
+        Ok(Self(answers(&read)))
     }
 
     pub fn habit(&self, agent: usize) -> &[f16] {
         &self.0[10 * agent..][..10]
     }
+}
+
+/// The answers of all agents, end to end.
+pub(crate) fn answers(read: &Read) -> Vec<f16> {
+    read.readings.iter().flat_map(|reading| &reading.values).copied().collect()
 }
 
 /// score = Σ w(d)·d / (9·Σ w(d)) over the digits d. w is p, or with a habit h, p / (h / Σh + smoothing).

@@ -1,6 +1,10 @@
-//! What can go wrong: with a whole run, or with one article.
+//! What can go wrong with a whole run.
 
 use std::path::PathBuf;
+
+use newsjury_models as models;
+pub(crate) use newsjury_models::Unscored;
+use newsjury_text::{Blank, OutletsError};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -24,20 +28,28 @@ pub enum Error {
     Cache { path: PathBuf, reason: String },
 }
 
-/// Why one article has no scores. The rest of the run goes on.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Unscored {
-    #[error("the text is empty")]
-    Empty,
-    #[error("the text holds no words, once links, credits and tags are left out")]
-    NoWords,
-    #[error("the model's answer to {0} is not a score")]
-    OffList(String),
-    #[error("the model's arithmetic overflowed")]
-    NotFinite,
-    #[error("the model gave no usable answer: {0}")]
-    Unanswered(String),
-    #[error("the model cannot be asked this: {0}")]
-    Unaskable(String),
+impl From<OutletsError> for Error {
+    fn from(error: OutletsError) -> Self {
+        Self::Panel(error.to_string())
+    }
+}
+
+impl From<models::Error> for Error {
+    fn from(error: models::Error) -> Self {
+        match error {
+            models::Error::Remote(message) => Self::Remote(message),
+            // The store is our cache.
+            models::Error::Store(error) => {
+                error.downcast().map_or_else(|other| Self::Engine(other.to_string()), |own| *own)
+            }
+            other => Self::Engine(other.to_string()),
+        }
+    }
+}
+
+pub(crate) fn unscored(blank: Blank) -> Unscored {
+    match blank {
+        Blank::Empty => Unscored::Empty,
+        Blank::NoWords => Unscored::NoWords,
+    }
 }

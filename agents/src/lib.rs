@@ -18,7 +18,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! `ensemble train -o run` leaves those two files in its folder. The [`cues`] need no model:
+//! `ensemble train -o run` leaves those two files in its folder. A [`Scripted`](models::Scripted)
+//! model stands in for a real one in a test:
+//!
+//! ```
+//! use newsjury_agents::{Jury, Panel, Readout, Resources, articles::Article, models::Scripted};
+//!
+//! let panel = Panel::from_toml(
+//!     r#"name = "tone"
+//!        labels = ["calm", "angry"]
+//!        agents = [{ name = "anger", high = "furious" }]"#,
+//! )?;
+//! let model = Scripted::new("shouts").with_answers(|_, text| Some(text.contains('!').into()));
+//! let mut resources = Resources::default();
+//! # let folder = tempfile::tempdir()?;
+//! # resources.cache = folder.path().into();
+//! let mut jury = Jury::new(&model, &panel, Readout::Answer, &resources)?;
+//!
+//! let assessment = jury.score(&[Article::new("", "Wake up!")], &|_| {})?.remove(0)?;
+//! assert_eq!(assessment.scores, [1.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The [`cues`] need no model:
 //!
 //! ```
 //! use newsjury_agents::cues::Cues;
@@ -41,35 +63,31 @@
 //! ```
 
 mod answers;
-pub mod articles;
 pub mod audit;
+mod cache;
 pub mod cues;
-mod engine;
 mod error;
 mod jury;
-pub mod models;
 mod panel;
-mod passage;
-pub mod private;
 mod probes;
 mod prompt;
 mod reading;
 mod readout;
-mod remote;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod writer;
 
-pub use error::{Error, Unscored};
-pub use jury::{Assessment, Jury, Prompts};
-pub use panel::{Panel, Review, Variant};
-pub use probes::{Contrast, Evidence, FitOptions, Fitted, Probes};
-pub use reading::{Progress, Resources};
+pub use error::Error;
+pub use jury::{Assessment, Jury};
+pub use newsjury_models as models;
+pub use newsjury_models::{
+    Brief, Endpoint, EndpointOptions, Progress, Prompts, Shape, Unscored, fingerprint,
+};
+pub use newsjury_sources::articles;
+pub use panel::{FitOptions, Panel, Review, Variant};
+pub use probes::{Auc, Contrast, Evidence, Fitted, Probes};
+pub use reading::Resources;
 pub use readout::Readout;
-pub use remote::{Endpoint, EndpointOptions};
 pub use trial::Trial;
-pub use writer::{Brief, Shape, Writer, Written};
-
-/// Names a file's contents: the first sixteen hex digits of their BLAKE3.
-pub fn fingerprint(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_hex()[..16].to_owned()
-}
+pub use writer::{Writer, Written};

@@ -1,14 +1,12 @@
 //! Readouts: the ways from a model's reading of an article to an agent's score.
 
-use crate::error::Result;
-use crate::panel::{Agent, Panel, PanelFile};
-use crate::passage::Editor;
-use crate::probes::Probes;
-use crate::prompt::Script;
-use crate::reading::{Method, Request};
+use newsjury_models::{Backend, Layers, Scale};
 
-/// Room for the published method's 1,500 characters, even in a script that costs a token each.
-const CLASSIC_TOKENS: usize = 2048;
+use crate::error::{Error, Result};
+use crate::panel::Panel;
+use crate::probes::Probes;
+use crate::prompt::{self, Wording};
+use crate::reading::{Reader, Resources};
 
 /// How a model's reading of an article becomes the agents' scores.
 #[derive(Clone, Debug)]
@@ -25,45 +23,29 @@ pub enum Readout {
 }
 
 impl Readout {
-    pub(crate) fn plan(&self, panel: &Panel) -> Result<(Editor, Request)> {
-        let budget = panel.file.max_tokens;
+    /// Sets the model up for this readout, or says why it cannot give it.
+    pub(crate) fn reader(
+        &self,
+        model: &dyn Backend,
+        panel: &Panel,
+        resources: &Resources,
+    ) -> Result<Reader> {
+        let answers = |wording: Wording, scale, max_tokens| {
+            Reader::of_answers(model, panel, (wording, scale), max_tokens, resources)
+        };
+        let budget = Some(panel.file.max_tokens);
         match self {
             Self::Probe(probes) => {
-                let view = probes.view();
-                plan_states(panel, view.layers.clone(), view.max_tokens, view.with_statistics)
+                let stateless = || Error::Remote("probes need a local model".into());
+                let (model, view) = (model.as_states().ok_or_else(stateless)?, probes.view());
+                probes.check(model, panel)?;
+                let layers =
+                    Layers { numbers: view.layers.clone(), with_statistics: view.with_statistics };
+                Reader::of_states(model, panel, layers, view.max_tokens, resources)
             }
-            Self::Answer => plan(panel, Method::Digits, Script::answer, budget),
-            Self::Generate => plan(panel, Method::Written, Script::generate, budget),
-            Self::Classic => {
-                let (_, request) = plan(panel, Method::Written, Script::classic, CLASSIC_TOKENS)?;
-                Ok((Editor::CLASSIC, request))
-            }
+            Self::Answer => answers(prompt::answer, Scale::Digits, budget),
+            Self::Generate => answers(prompt::generate, Scale::Hundredths, budget),
+            Self::Classic => answers(prompt::classic, Scale::Hundredths, None),
         }
     }
-}
-
-pub(crate) fn plan_states(
-    panel: &Panel,
-    layers: Vec<usize>,
-    max_tokens: usize,
-    with_statistics: bool,
-) -> Result<(Editor, Request)> {
-    let (editor, request) = plan(panel, Method::States(layers), Script::probe, max_tokens)?;
-    Ok((editor, Request { with_statistics, ..request }))
-}
-
-fn plan(
-    Panel { file, .. }: &Panel,
-    method: Method,
-    script: fn(&PanelFile, &Agent) -> Script,
-    max_tokens: usize,
-) -> Result<(Editor, Request)> {
-    let request = Request {
-        method,
-        agents: file.asked().iter().map(|agent| agent.name.clone()).collect(),
-        scripts: file.asked().iter().map(|agent| script(file, agent)).collect(),
-        max_tokens,
-        with_statistics: false,
-    };
-    Ok((Editor::new(&file.shortcuts, max_tokens)?, request))
 }

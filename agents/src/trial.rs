@@ -12,8 +12,10 @@ use crate::probes::Contrast;
 const PAIRS: usize = 12;
 /// A smaller change is what a longer text or another word does to any model.
 const LEAST_CHANGE: f64 = 0.02;
-/// The lead of right over wrong pairs, as a share of all. A coin reaches it once in fifty trials.
+/// The lead of right over wrong pairs, as a share of all.
 const LEAST_LEAD: f64 = 0.55;
+/// The edits are blatant. SmolLM2-1.7B reverses two, and ranks real articles upside down.
+const MOST_WRONG: usize = 1;
 
 /// How a model did on some contrast pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +33,8 @@ impl Trial {
     }
 
     pub fn is_passed(&self) -> bool {
-        self.right as f64 - self.wrong as f64 > LEAST_LEAD * self.pairs as f64
+        let lead = self.right as f64 - self.wrong as f64;
+        self.wrong <= MOST_WRONG && lead > LEAST_LEAD * self.pairs as f64
     }
 }
 
@@ -72,8 +75,8 @@ mod tests {
 
     #[test]
     fn only_a_clear_lead_of_right_pairs_passes() {
-        assert!(passes(10, 2, None) && passes(7, 0, Some(0.0)));
-        assert!(!passes(9, 3, None) && !passes(0, 12, None));
+        assert!(passes(11, 1, None) && passes(7, 0, Some(0.0)));
+        assert!(!passes(9, 2, Some(0.0)) && !passes(0, 12, None));
         assert!(!passes(0, 0, Some(0.01)) && !passes(6, 0, None));
     }
 }

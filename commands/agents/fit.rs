@@ -1,29 +1,19 @@
 //! `agents fit`.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use newsjury_agents::articles::Article;
-use newsjury_agents::cues::Cues;
-use newsjury_agents::models::Model;
-use newsjury_agents::{Contrast, FitOptions, Panel, Probes};
+use anyhow::{Result, ensure};
+use newsjury_agents::FitOptions;
+use newsjury_sources::output::write_output;
 
-use super::label_check::LabelCheck;
-use crate::input::InputArgs;
-use crate::output::write_output;
-use crate::progress::Progress;
-use crate::scorer::{ModelArgs, Scorer, ScorerArgs, sources};
-use crate::shipped::DEFAULT_PANEL;
-use crate::terminal::printable;
-use crate::{Outcome, shipped};
-
-/// Fitting holds every row's states in memory, about 50 kB a row on the default model.
-const MAX_ROWS: usize = 100_000;
-/// A language with a smaller share of the rows is a stray, which the probes have not learned.
-const LEAST_LANGUAGE_SHARE: f64 = 0.05;
+use crate::commands::Outcome;
+use crate::commands::input::InputArgs;
+use crate::commands::model_flags::ModelArgs;
+use crate::commands::progress::Bar;
+use crate::newsroom::fitting::Fitting;
+use crate::newsroom::plan::Plan;
+use crate::newsroom::printable::printable;
 
 /// Fit the agents' probes to your own labels or, with no FILE, to the panel's examples
 #[derive(clap::Args)]
@@ -97,28 +87,23 @@ fn parse_layers(layers: &str) -> Result<Layers, std::num::ParseIntError> {
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     ensure!(args.output.as_os_str() != "-", "the probes go to a file; name one with -o");
-    let panel = sources::panel(args.model.panel.as_deref().unwrap_or(DEFAULT_PANEL))?;
-    let articles = args.labelled(&panel.value)?;
-    let contrast = args.contrast(&panel.value)?;
-    let languages = match args.languages.as_slice() {
-        [] => languages(&articles, &sources::cues(&panel.value, &panel.source)?.0),
-        codes => codes.iter().map(|code| code.trim().to_lowercase()).collect(),
+    let plan = Plan::new(&args.model.config())?;
+    let inputs = [args.input.paths(), plan.paths(), Vec::from_iter(args.contrast.clone())].concat();
+    let mut fitting = if args.input.is_empty() {
+        Fitting::of_examples(plan)?
+    } else {
+        let input = args.input.open(plan.panel.labels(), args.group.as_slice())?;
+        Fitting::of_rows(plan, input.len(), input.articles())?
     };
-    let mut inputs = args.input.paths();
-    inputs.extend(sources::word_list_files(&panel.value, &panel.source));
-    inputs.extend(args.contrast.iter().cloned().chain([panel.source.into()]));
-    inputs.extend(args.model.model.iter().map(PathBuf::from));
-    let fitted = write_output(&args.output, &["json"], &inputs, |file| {
-        let name = args.model.model.as_deref().or(panel.value.model());
-        let model = Model::fetch(name.unwrap_or(Model::default_name()))?;
-        args.check_labels(&articles, &model, &panel.value)?;
-        let mut options = args.options(panel.value.fit_options(&model));
-        options.languages = languages;
-        let progress = Progress::new((articles.len() + contrast.len()) * options.max_tokens.len());
-        let (texts, advance) =
-            ((articles.as_slice(), &contrast), |was_read| progress.advance(was_read));
-        let fitted =
-            Probes::fit(&model, &panel.value, texts, &options, &args.model.resources(), &advance)?;
+    if args.contrast_weight != Some(0.0) {
+        fitting.add_contrast(args.contrast.as_deref())?;
+    }
+    let Fitting { articles, contrast, .. } = &fitting;
+    let fitted = write_output(&args.output, &["json"], &inputs, |file| -> Result<_> {
+        let (model, usual) = fitting.prepare()?;
+        let options = args.options(usual);
+        let bar = Bar::new((articles.len() + contrast.len()) * options.max_tokens.len());
+        let fitted = fitting.fit(&model, &options, &bar.advance())?;
         file.write_all(fitted.json.as_bytes())?;
         Ok(fitted)
     })?;
@@ -153,42 +138,6 @@ impl Candidates {
 }
 
 impl Args {
-    fn labelled(&self, panel: &Panel) -> Result<Vec<Article>> {
-        let examples = panel.examples();
-        if self.input.is_empty() {
-            ensure!(
-                !examples.is_empty(),
-                "name a FILE of labelled rows, or write `examples` into the panel"
-            );
-            tracing::info!(
-                "No file is named, so the panel's descriptions and examples are fitted on."
-            );
-            return Ok(examples);
-        }
-        let input = self.input.open(panel.labels(), self.group.as_slice())?;
-        ensure!(
-            input.len() <= MAX_ROWS,
-            "fitting takes up to {MAX_ROWS} rows, not {}; use --limit",
-            input.len()
-        );
-        let mut articles = input.articles().collect::<Result<Vec<_>>>()?;
-        articles.retain(|article| article.label.is_some());
-        Ok(articles)
-    }
-
-    fn check_labels(&self, articles: &[Article], model: &Model, panel: &Panel) -> Result<()> {
-        if articles.iter().all(|article| article.label_by_convention.is_none())
-            || sources::shipped_probes(model, panel)?.is_none()
-        {
-            return Ok(());
-        }
-        let (mut shipped, mut check) = (ScorerArgs::default(), LabelCheck::default());
-        shipped.model = self.model.clone();
-        let mut scorer = Scorer::new(shipped.plan()?, Model::default_name())?;
-        articles.iter().try_for_each(|article| check.add(article, &mut scorer))?;
-        check.judge(&mut scorer)
-    }
-
     fn options(&self, mut options: FitOptions) -> FitOptions {
         fn prefer<T: Clone>(given: &[T], usual: &mut Vec<T>) {
             if !given.is_empty() {
@@ -203,40 +152,12 @@ impl Args {
         prefer(&candidates.question_weight, &mut options.question_weight);
         prefer(&candidates.ridge, &mut options.ridge);
         prefer(&candidates.file_balance, &mut options.file_balance);
+        let codes = self.languages.iter().map(|code| code.trim().to_lowercase());
+        prefer(&codes.collect::<Vec<_>>(), &mut options.languages);
         options.contrast_weight = self.contrast_weight.unwrap_or(options.contrast_weight);
         options.folds = (!self.leave_one_file_out).then_some(self.folds);
         options.separates_files = self.separate_files;
         options.is_grouped = self.group.is_some();
         options
     }
-
-    fn contrast(&self, panel: &Panel) -> Result<Contrast> {
-        if self.contrast_weight == Some(0.0) {
-            return Ok(Contrast::default());
-        }
-        if let Some(path) = &self.contrast {
-            let lines = fs::read_to_string(path)
-                .with_context(|| format!("cannot read {}", path.display()))?;
-            return Contrast::from_json_lines(&lines, panel)
-                .with_context(|| path.display().to_string());
-        }
-        if let Some(lines) = shipped::contrast_set(panel)? {
-            return Ok(Contrast::from_json_lines(lines, panel)?);
-        }
-        if panel.has_twin_agents() {
-            tracing::warn!(
-                "with no --contrast set, agents that learn the same label will score much alike"
-            );
-        }
-        Ok(Contrast::default())
-    }
-}
-
-fn languages(articles: &[Article], cues: &Cues) -> Vec<String> {
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    for article in articles {
-        *counts.entry(cues.count(&article.title, &article.text).language).or_default() += 1;
-    }
-    counts.retain(|_, count| *count as f64 >= LEAST_LANGUAGE_SHARE * articles.len() as f64);
-    counts.into_keys().collect()
 }

@@ -2,16 +2,13 @@
 
 mod compare;
 mod extract;
-mod filter;
 mod fit;
-mod label_check;
 mod pull;
 mod show;
-mod tally;
 
 use clap::{CommandFactory, Parser};
 
-use crate::{Outcome, completions};
+use crate::commands::{Outcome, completions};
 
 /// Scores articles with a panel of agents on a local language model
 #[derive(Parser)]

@@ -5,7 +5,7 @@ use std::io::{Write, stdout};
 use anyhow::Result;
 use newsjury_agents::models::Model;
 
-use crate::Outcome;
+use crate::commands::Outcome;
 
 /// Download, convert and quantise a model ahead of time, and print the path of its GGUF file
 #[derive(clap::Args)]

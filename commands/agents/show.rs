@@ -8,10 +8,12 @@ use indicatif::HumanDuration;
 use newsjury_agents::articles::Article;
 use newsjury_agents::models::Model;
 
-use crate::Outcome;
-use crate::input::InputArgs;
-use crate::scorer::{REMOTE, Scorer, ScorerArgs};
-use crate::terminal::printable;
+use crate::commands::Outcome;
+use crate::commands::input::InputArgs;
+use crate::commands::model_flags::ScorerArgs;
+use crate::newsroom::plan::REMOTE;
+use crate::newsroom::printable::printable;
+use crate::newsroom::scorer::Scorer;
 
 const SAMPLE: &str = include_str!("../../data/samples/reliable.txt");
 /// Articles whose tokens are counted; the rest are taken to be like them.
@@ -35,7 +37,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     } else {
         let input = args.input.open(&[], &[])?;
         let spread = input.articles().step_by(input.len().div_ceil(COUNTED).max(1));
-        (spread.collect::<Result<_>>()?, input.len())
+        (spread.collect::<Result<_, _>>()?, input.len())
     };
     let scorer = Scorer::untried(plan, Model::default_name())?;
     let agents = scorer.agents();

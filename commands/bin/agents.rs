@@ -1,5 +1,5 @@
 //! The `agents` command.
 
 fn main() -> std::process::ExitCode {
-    newsjury::run(newsjury::agents::main)
+    newsjury::commands::run(newsjury::commands::agents::main)
 }

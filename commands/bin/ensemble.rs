@@ -1,5 +1,5 @@
 //! The `ensemble` command.
 
 fn main() -> std::process::ExitCode {
-    newsjury::run(newsjury::ensemble::main)
+    newsjury::commands::run(newsjury::commands::ensemble::main)
 }

@@ -1,5 +1,5 @@
 //! The `newsjury` command.
 
 fn main() -> std::process::ExitCode {
-    newsjury::run(newsjury::newsjury::main)
+    newsjury::commands::run(newsjury::commands::newsjury::main)
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use newsjury_ensemble::{Ensemble, Scores};
+use newsjury_sources::output::write_output;
 
-use super::folder;
 use super::options::{Input, LabelFree};
-use super::verdicts::{write_run, write_table};
-use crate::Outcome;
-use crate::output::write_output;
+use crate::commands::Outcome;
+use crate::newsroom::forms::verdicts::{write_run, write_table};
+use crate::newsroom::run_folder;
 
 /// Give each row of scores a verdict
 #[derive(Args)]
@@ -80,13 +80,15 @@ impl Predict {
         let (ensemble, scores) = self.judge.load(false)?;
         let verdicts = ensemble.judge_all(&scores)?;
         let mut inputs = self.judge.input.files.clone();
-        inputs.extend(self.judge.ensemble.as_deref().map(folder::files).unwrap_or_default());
-        let covered = self.judge.ensemble.as_deref().map(|it| folder::languages(it, &ensemble));
+        inputs.extend(self.judge.ensemble.as_deref().map(run_folder::files).unwrap_or_default());
+        let covered = self.judge.ensemble.as_deref().map(|it| run_folder::languages(it, &ensemble));
         let covered = covered.unwrap_or_default();
         let form = if self.run_id.is_some() { "tsv" } else { "csv" };
-        let failures = write_output(&self.output, &[form], &inputs, |file| match &self.run_id {
-            Some(name) => write_run(file, name, ensemble.labels(), &scores, verdicts),
-            None => write_table(file, ensemble.labels(), &covered, &scores, verdicts),
+        let failures = write_output(&self.output, &[form], &inputs, |file| {
+            anyhow::Ok(match &self.run_id {
+                Some(name) => write_run(file, name, ensemble.labels(), &scores, verdicts),
+                None => write_table(file, ensemble.labels(), &covered, &scores, verdicts),
+            }?)
         })
         .context("cannot save the verdicts")?;
         Ok(Outcome::with_failures(failures))

@@ -1,11 +1,8 @@
 //! The `ensemble` command: from scores to verdicts, with labels or without.
 
 mod apply;
-pub(crate) mod folder;
 pub(crate) mod options;
 mod train;
-mod verdicts;
-mod written;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -13,8 +10,8 @@ use std::io::{self, Write};
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use crate::terminal::printable;
-use crate::{Outcome, completions};
+use crate::commands::{Outcome, completions};
+use crate::newsroom::printable::printable;
 
 /// Turns the scores of `agents extract` into verdicts
 #[derive(Parser)]

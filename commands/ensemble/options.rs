@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, Scores};
-
-use crate::output::spare_from_stdout;
+use newsjury_sources::output::spare_from_stdout;
 
 #[derive(Args)]
 pub(super) struct Input {

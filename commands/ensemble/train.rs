@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use newsjury_ensemble::{ThresholdRule, TrainSettings, train};
 
-use super::folder::{self, Folder};
 use super::options::{Input, LabelFree};
-use crate::Outcome;
+use crate::commands::Outcome;
+use crate::newsroom::run_folder::{Folder, split_document};
 
 /// Learn an ensemble from labelled scores, or save label-free statistics
 #[derive(Args)]
@@ -87,7 +87,7 @@ impl Train {
         let scores = self.input.read_with(&[&settings.group, &settings.balance], true)?;
         let training = train(&scores, &settings)?;
         let mut documents = training.documents()?;
-        documents.push(folder::split_document(&training, &scores)?);
+        documents.push(split_document(&training, &scores)?);
         folder.save(training.ensemble(), documents)?;
         super::show(training)?;
         Ok(Outcome::Complete)

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use anyhow::Result;
 use newsjury_agents::audit::{Giveaway, Kind, Repeat, Report, audit};
 
-use crate::Outcome;
-use crate::input::InputArgs;
-use crate::terminal::printable;
+use crate::commands::Outcome;
+use crate::commands::input::InputArgs;
+use crate::newsroom::printable::printable;
 
 const WORDS_PER_PLACE: usize = 6;
 const GROUPS_SHOWN: usize = 5;

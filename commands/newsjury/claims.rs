@@ -5,13 +5,14 @@ use std::io::{Write, stdout};
 use anyhow::{Result, ensure};
 use newsjury_agents::articles::Article;
 
-use crate::Outcome;
-use crate::claims::Examiner;
-use crate::claims::report::{Method, Report};
-use crate::input::InputArgs;
-use crate::progress::Progress;
-use crate::scorer::{EndpointArgs, ModelArgs, in_batches};
-use crate::terminal::{one_line, printable};
+use crate::claims::{self, Report};
+use crate::commands::Outcome;
+use crate::commands::input::InputArgs;
+use crate::commands::model_flags::ModelArgs;
+use crate::commands::progress::in_batches;
+use crate::commands::server_flags::EndpointArgs;
+use crate::newsroom::printable::{one_line, printable};
+use crate::{Config, Examiner, Progress};
 
 /// List an article's claims, and judge whether they bear out its conclusion
 #[derive(clap::Args)]
@@ -37,12 +38,25 @@ pub(super) struct Args {
     server: EndpointArgs,
 }
 
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Method {
+    /// Fitted agents find the claims, and rules hold them against the article
+    Hybrid,
+    /// A generating model judges claims and article in one pass; for 7B and up
+    Holistic,
+}
+
 pub(super) fn run(args: Args) -> Result<Outcome> {
     ensure!(args.model.panel.is_none(), "claims has panels of its own; leave out --panel");
     let input = args.input.or_stdin().open(&[], &[])?;
-    let mut examiner = Examiner::new(&args.model, &args.server, args.method, args.judge)?;
+    let method = args.method.map(|method| match method {
+        Method::Hybrid => claims::Method::Hybrid,
+        Method::Holistic => claims::Method::Holistic,
+    });
+    let config = Config { server: args.server.server(), ..args.model.config() };
+    let mut examiner = Examiner::new(&config, method, args.judge)?;
     let (mut out, mut failures) = (stdout().lock(), 0);
-    let examine = |batch: Vec<Article>, progress: &Progress| {
+    let examine = |batch: Vec<Article>, progress: Progress| {
         Ok(examiner.examine(&batch, progress)?.into_iter().zip(batch).collect())
     };
     in_batches(&input, true, examine, |(report, article)| {

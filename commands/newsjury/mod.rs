@@ -9,7 +9,7 @@ mod triage;
 
 use clap::{CommandFactory, Parser};
 
-use crate::{Outcome, completions};
+use crate::commands::{Outcome, completions};
 
 /// Tells how far a news text reads like unreliable news, and why
 #[derive(Parser)]

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::Outcome;
+use crate::commands::Outcome;
+use crate::commands::model_flags::ScorerArgs;
 use crate::desk::{self, Bench, Guard, Store};
-use crate::newsroom::parse_share;
-use crate::scorer::ScorerArgs;
+use crate::newsroom::room::parse_share;
 
 /// Open a review desk in the browser, with a JSON API
 #[derive(clap::Args)]
@@ -69,7 +69,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
 
     let mut bench = Bench::new(plan, args.prior)?;
     if !args.check_only {
-        bench.seat_others(&args.scorer, &args.also);
+        bench.seat_others(&args.scorer.config(), &args.also);
     }
     let judge = bench.fingerprint()?;
     let store = Store::new(database, bench.panel_name(), judge)?;

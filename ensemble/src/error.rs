@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use newsjury_sources::scores::TableError;
+
 /// Why scores could not be read, learned from or judged.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -28,6 +30,15 @@ pub enum Error {
     /// A plot could not be drawn.
     #[error("cannot draw a plot: {0}")]
     Plot(String),
+}
+
+impl From<TableError> for Error {
+    fn from(error: TableError) -> Self {
+        match error {
+            TableError::Read(path, cause) => Self::Read(path, cause),
+            TableError::Malformed(problem) => Self::Scores(problem),
+        }
+    }
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use crate::ensemble::{Ensemble, pretty_json};
 use crate::error::{Result, require};
-use crate::features::{direction, namesake};
+use crate::features::direction;
 use crate::matrix::Matrix;
 use crate::metrics::{Assessment, Judged, Ranked, chance_error};
-use crate::scores::Scores;
+use crate::scores::{Scores, namesake};
 use crate::stats::{argmax, having, varies};
 use crate::unseen::Seen;
 

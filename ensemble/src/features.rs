@@ -2,8 +2,6 @@
 
 use serde::Serialize;
 
-use crate::scores::label_key;
-
 /// The columns that an ensemble reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,14 +59,4 @@ pub(crate) fn needs_word_lists(feature: &str) -> bool {
 /// 1 where a high value points to the positive label, -1 where it points away.
 pub(crate) fn direction(feature: &str) -> f64 {
     if matches!(feature, "cue_reporting" | "cue_length") { -1.0 } else { 1.0 }
-}
-
-/// For each label, the place of the feature that bears its name; `None` unless every label has one.
-pub(crate) fn namesakes(labels: &[String], features: &[String]) -> Option<Vec<usize>> {
-    labels.iter().map(|label| namesake(label, features)).collect()
-}
-
-/// The place of the one among `names` that is spelt like `name`.
-pub(crate) fn namesake(name: &str, names: &[String]) -> Option<usize> {
-    names.iter().position(|other| label_key(other) == label_key(name))
 }

@@ -1,9 +1,20 @@
 //! The few statistics that every part needs.
 
+use crate::error::{Result, require};
+
 /// Probabilities are whole millionths, so that what a file shows is what was compared with the
 /// threshold.
 const PROBABILITY_STEPS: f64 = 1e6;
 pub(crate) const HALF_STEP: f64 = 0.5 / PROBABILITY_STEPS;
+
+pub(crate) fn require_share(prior: f64) -> Result<()> {
+    require!(
+        prior > 0.0 && prior < 1.0,
+        Fit,
+        "--prior must lie between 0 and 1, not {prior}; 5% is 0.05"
+    );
+    Ok(())
+}
 
 /// 1 / (1 + e^-x).
 pub(crate) fn logistic(log_odds: f64) -> f64 {

@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use crate::ensemble::{Ensemble, Origin};
 use crate::error::{Result, require};
-use crate::scores::{Mark, Stories};
-use crate::training::Training;
+use crate::scores::{Mark, SPLIT_FILE, Stories};
 
 /// How many labelled rows were left out. Both are `None` if there is no telling.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -46,8 +45,8 @@ impl Ensemble {
         let marks = match &self.origin {
             _ if self.is_label_free() => Some(Arc::default()),
             Origin::Training(marks) => Some(marks.clone()),
-            Origin::Folder(folder) if folder.join(Training::SPLIT_FILE).exists() => {
-                Some(Mark::read_fitted(&folder.join(Training::SPLIT_FILE))?.into())
+            Origin::Folder(folder) if folder.join(SPLIT_FILE).exists() => {
+                Some(Mark::read_fitted(&folder.join(SPLIT_FILE))?.into())
             }
             Origin::Folder(_) | Origin::Unknown => None,
         };

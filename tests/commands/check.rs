@@ -118,7 +118,8 @@ fn saved_statistics_of_the_cues_judge_one_article_without_a_model() {
         "run",
     ])
     .exits(0);
-    let text = "SHARE THIS NOW! They are LYING to you and we all know it! Tell your friends!";
+    let text = "SHARE THIS NOW! They are LYING to you and we all know it! Tell your friends! ";
+    let text = &text.repeat(3);
     let found =
         desk.pipe(&["newsjury", "check", "--ensemble", "run", "--json"], text).exits(0).findings();
     assert!(found[0]["verdict"] == "fake" && found[0]["calibrated"] == false);

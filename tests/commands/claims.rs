@@ -79,7 +79,7 @@ fn what_the_hybrid_method_cannot_read_gets_no_verdict() {
     for (report, cause) in found.iter().zip(["is empty", "reads only English"]) {
         assert!(report["article_verdict"].is_null() && report["error"].to_string().contains(cause));
     }
-    let flags = ["--method", "hybrid", "--model", "smollm2-135m"];
+    let flags = ["--method", "hybrid", "--model", &desk.tiny_model()];
     desk.run(&[&["newsjury", "claims", "in.csv"], &flags[..]].concat()).exits(2).says("fitted for");
 }
 

@@ -108,3 +108,14 @@ fn several_files_are_one_table_unless_their_makers_differ() {
     ensemble(&desk, &more).exits(2).says("score columns");
     ensemble(&desk, &format!("{EVALUATE} ./scores.csv")).exits(2).says("given twice");
 }
+
+#[test]
+fn long_numeric_ids_in_json_lines_keep_every_digit() {
+    let (desk, id) = (Desk::new(), |row| format!("1234567890123456789012{row}"));
+    let line = |row| format!("{{\"id\":{},\"label\":null,\"style\":0.{row}}}\n", id(row));
+    desk.write("scores.jsonl", (1..=5).map(line).collect::<String>());
+    let words =
+        ["ensemble", "predict", "scores.jsonl", "--label-free", "--prior", "0.4", "-o", "out.csv"];
+    desk.run(&words).exits(0);
+    assert!(desk.rows("out.csv").into_iter().map(|row| row["id"].clone()).eq((1..=5).map(id)));
+}

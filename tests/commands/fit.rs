@@ -51,9 +51,10 @@ fn probes_learn_a_label_and_travel_with_their_ensemble() {
     std::fs::remove_file(desk.path("probes.json")).unwrap();
     let found = desk.pipe(
         &["newsjury", "check", "--ensemble", "run", "--json"],
-        "THEY ARE ALL LYING TO YOU ABOUT IT",
+        &rows.iter().find(|row| row[3] == "fake").unwrap()[1..3].join("\n\n"),
     );
-    assert_eq!(found.exits(0).findings()[0]["verdict"], "fake");
+    let found = found.exits(0).findings().remove(0);
+    assert_eq!(found["verdict"], "fake", "{found}");
 }
 
 #[test]

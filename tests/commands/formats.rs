@@ -249,3 +249,14 @@ fn a_stored_desk_shows_its_queues_findings_and_marks() {
     let read_anew = cache.query_row("SELECT count(*) FROM readings", [], |row| row.get(0));
     assert_eq!(read_anew, Ok(0), "the findings must be the stored ones");
 }
+
+#[test]
+fn a_stored_desk_keeps_its_queues_prior() {
+    let desk = Desk::new();
+    fs::copy(sample("desk/with-prior.sqlite"), desk.path("desk.sqlite")).unwrap();
+    let server = desk.serve(&desk.on_cues());
+    server.finish_queues();
+    let (queue, rows) = (&server.queues()[0], server.rows(""));
+    assert_eq!((queue["prior"].as_f64(), rows.len()), (Some(0.1), 2));
+    assert_eq!(rows[0]["mark"]["label"], "fake");
+}

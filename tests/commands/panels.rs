@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::samples::{article, articles};
 use crate::support::{Desk, project_file};
+use crate::tiny_model::write_folder;
 
 const TOPICS: [(&str, &str); 5] = [
     ("science", "Astronomers detect water vapour around a distant comet"),
@@ -79,8 +80,8 @@ fn agents_of_token_statistics_are_left_out_where_there_are_none() {
     desk.write_articles("in.csv", &rows);
     let panel = ["--panel", "authorship"];
     let fit = ["agents", "fit", "in.csv", "--max-tokens", "16", "-o", "probes.json"];
-    let tiny = desk.tiny_model();
-    for (model, has_statistics) in [("multilingual", false), (tiny.as_str(), true)] {
+    let (encoder, decoder) = (write_folder("tiny-bert", &desk.path("")), desk.tiny_model());
+    for (model, has_statistics) in [(encoder.to_str().unwrap(), false), (&decoder, true)] {
         desk.run(&[&fit[..], &panel, &["--model", model]].concat()).exits(0);
         desk.extract("in.csv", &[&panel[..], &["--probes", "probes.json"]].concat()).exits(0);
         let row = desk.rows("scores.csv").remove(0);
@@ -108,12 +109,12 @@ fn a_test_table_gets_both_subtasks_answers_in_its_own_order() {
 #[test]
 fn the_commands_of_the_own_panel_page_give_a_classifier() {
     let desk = Desk::new();
-    let page = fs::read_to_string(project_file("docs/own-panel.md")).unwrap();
+    let page = fs::read_to_string(project_file("docs/researcher.md")).unwrap();
     for name in ["mail.toml", "mail.csv"] {
         fs::copy(project_file(&format!("data/samples/{name}")), desk.path(name)).unwrap();
     }
     assert!(page.contains(&desk.read("mail.toml")));
-    let is_step = |line: &&str| line.starts_with("ensemble train") || line.contains("mail.csv --");
+    let is_step = |line: &&str| line.contains(" -o mail-");
     for line in page.lines().filter(is_step) {
         desk.run(&line.split(' ').collect::<Vec<_>>()).exits(0);
     }
@@ -122,7 +123,7 @@ fn the_commands_of_the_own_panel_page_give_a_classifier() {
         "The fire was in May, not in June as you reported.",
     ];
     assert_eq!(
-        verdicts(&check(&desk, &mail, &["--ensemble", "run"])),
+        verdicts(&check(&desk, &mail, &["--ensemble", "mail-run"])),
         ["subscription", "correction"]
     );
 }
@@ -164,7 +165,8 @@ fn files_with_heads_of_their_own_may_draw_opposite_lines() {
 fn comparing_prompts_writes_the_best_as_a_panel() {
     let desk = Desk::new();
     desk.write("dev.csv", "text,label\nCrime doubled in 2019.,Yes\nGood night to you all.,No\n");
-    let flags = ["--panel", "checkworthy", "--model", "smollm2-135m", "-o", "best.toml"];
+    let model = desk.tiny_model();
+    let flags = ["--panel", "checkworthy", "--model", &model, "-o", "best.toml"];
     let shown = desk.run(&[&["agents", "compare", "dev.csv"], &flags[..]].concat()).exits(0).stdout;
     let rows: Vec<Vec<_>> =
         shown.lines().skip(1).map(|it| it.split_whitespace().collect()).collect();
@@ -177,7 +179,7 @@ fn comparing_prompts_writes_the_best_as_a_panel() {
     let scores = |calibrate: &str| {
         let rest = panel.replace("calibrate = true", "").replace("calibrate = false", "");
         desk.write("variant.toml", format!("calibrate = {calibrate}\n{rest}"));
-        desk.extract("dev.csv", &["--panel", "variant.toml", "--model", "smollm2-135m"]).exits(0);
+        desk.extract("dev.csv", &["--panel", "variant.toml", "--model", &model]).exits(0);
         desk.rows("scores.csv").remove(0)["claim"].clone()
     };
     assert_ne!(scores("true"), scores("false"));
@@ -185,8 +187,9 @@ fn comparing_prompts_writes_the_best_as_a_panel() {
 
 #[test]
 fn examples_come_before_the_text_in_an_answers_prompt() {
-    let words = ["agents", "show", "--panel", "checkworthy", "--model", "smollm2-135m"];
-    let shown = Desk::new().run(&words).exits(0).stdout;
+    let desk = Desk::new();
+    let words = ["agents", "show", "--panel", "checkworthy", "--model", &desk.tiny_model()];
+    let shown = desk.run(&words).exits(0).stdout;
     let prompt = shown.split("--- harm").next().unwrap();
     assert_eq!([prompt.matches("Label: yes").count(), prompt.matches("Label: no").count()], [3, 3]);
     assert!(prompt.rfind("Label:").unwrap() < prompt.find("Here is a message.").unwrap());
@@ -194,9 +197,10 @@ fn examples_come_before_the_text_in_an_answers_prompt() {
 
 #[test]
 fn a_generating_model_explains_the_label() {
-    let flags =
-        ["--panel", "topic", "--explain", "--explain-model", "smollm2-135m", "--threads", "1"];
-    let found = check(&Desk::new(), &[TOPICS[2].1], &flags);
+    let desk = Desk::new();
+    let model = desk.tiny_model();
+    let flags = ["--panel", "topic", "--explain", "--explain-model", &model, "--threads", "1"];
+    let found = check(&desk, &[TOPICS[2].1], &flags);
     assert_eq!(verdicts(&found), ["crime"]);
     assert!(found[0]["explanation"].as_str().unwrap().len() >= 12, "{found:?}");
 }

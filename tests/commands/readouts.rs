@@ -31,7 +31,7 @@ fn gap_to_separate_prompts(desk: &Desk, model: &str) -> f64 {
 
 #[test]
 fn a_shared_prefix_reads_as_separate_prompts_do() {
-    // As docs/agents.md states them. Kernels round by batch shape, and 4 bits magnify that.
+    // As docs/model-card.md states them. Kernels round by batch shape, and 4 bits magnify that.
     for (model, tolerance) in
         [("HuggingFaceTB/SmolLM2-135M-Instruct:f16", 0.002), ("smollm2-135m", 0.05)]
     {

@@ -1,8 +1,7 @@
 //! `--endpoint` on servers that work: what is sent, and what the scores are.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
+use std::sync::{Arc, Barrier};
 
 use serde_json::json;
 
@@ -18,7 +17,7 @@ fn scores_through_llama_server_agree_with_local_ones() {
     let news = std::fs::read_to_string(project_file("data/panels/news.toml")).unwrap();
     // The blank line after an introduction is one token here and two on a server.
     let bare = news.replace("\nintroduction =", "\n# introduction =");
-    // As docs/remote.md states them.
+    // As docs/model-card.md states them.
     for (model, panel, tolerance) in
         [("HuggingFaceTB/SmolLM2-135M-Instruct:f16", bare, 0.005), ("smollm2-135m", news, 0.08)]
     {
@@ -137,17 +136,22 @@ fn only_a_server_that_can_continue_a_reply_is_asked_to() {
 #[test]
 fn no_more_requests_are_under_way_than_allowed_and_a_repeat_is_asked_once() {
     let counts = Arc::new([AtomicUsize::new(0), AtomicUsize::new(0)]);
-    let shared = Arc::clone(&counts);
+    let (shared, both) = (Arc::clone(&counts), Barrier::new(2));
+    let asked = AtomicUsize::new(0);
     let server = MockServer::start(move |request| {
         let [now, most] = &*shared;
         most.fetch_max(now.fetch_add(1, SeqCst) + 1, SeqCst);
-        std::thread::sleep(Duration::from_millis(30));
+        // The first is not answered before the second has come.
+        if request.article().is_some() && asked.fetch_add(1, SeqCst) < 2 {
+            both.wait();
+        }
         now.fetch_sub(1, SeqCst);
         request.answer()
     });
     let desk = Desk::new();
     desk.write_numbered(6);
-    desk.extract_from(&server.url, false, &["in.csv", "--concurrency", "2"]).exits(0);
+    desk.extract_from(&server.url, false, &["in.csv", "--concurrency", "2", "--retries", "0"])
+        .exits(0);
     assert_eq!(desk.ratings(9.0).concat(), "012345012345");
     assert_eq!(counts[1].load(SeqCst), 2);
     assert_eq!(server.take_requests().iter().filter_map(Request::article).count(), 6 * 4);

@@ -1,13 +1,13 @@
 //! `newsjury serve`: one article through the API, and who is let in.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::Command;
-use std::sync::Barrier;
 
 use serde_json::{Value, json};
 
 use crate::samples::articles;
+use crate::serve_document::Document;
 use crate::support::Desk;
 
 fn sent([id, title, text, _]: &[String; 4]) -> Value {
@@ -34,36 +34,40 @@ fn the_api_answers_as_the_commands_do() {
     let topics: Vec<_> = answers("/api/panels").iter().map(|all| all["topic"].clone()).collect();
     assert_eq!(topics, printed(&["check", "--panel", "topic", "--no-evidence"]));
 
-    let schemas = &server.get("/openapi.json").json(200)["components"]["schemas"];
-    for (path, schema) in [("/api/check", "Finding"), ("/api/claims", "Report")] {
-        for key in answers(path).iter().flat_map(|answer| answer.as_object().unwrap().keys()) {
-            assert!(schemas[schema]["properties"].get(key).is_some(), "{schema} lacks {key}");
+    let document = Document::of(&server);
+    for path in ["/api/check", "/api/claims", "/api/panels"] {
+        for row in &rows {
+            document.assert_describes("post", path, &server.post(path, &sent(row)));
         }
     }
 }
 
 #[test]
-fn fifty_clients_each_get_their_own_answer_or_a_clean_429() {
-    let (desk, rows) = (Desk::new(), articles(50));
+fn each_waiting_client_gets_its_own_answer_and_one_more_a_clean_429() {
+    let (desk, rows) = (Desk::new(), articles(6));
     let server = desk.serve(&["--check-only", "--max-waiting", "6", "--threads", "1"]);
-    let start = Barrier::new(rows.len());
-    let ask = |row| {
-        start.wait();
-        (row, server.post("/api/check", &sent(row)))
+    // The desk asks for a body once the request has its seat, which it keeps while we hold back.
+    let seat = |row| {
+        let mut socket = TcpStream::connect(&server.origin["http://".len()..]).unwrap();
+        let head = "POST /api/check HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n";
+        let length = sent(row).to_string().len();
+        write!(socket, "{head}Expect: 100-continue\r\nContent-Length: {length}\r\n\r\n").unwrap();
+        let mut asked = [0; 25];
+        socket.read_exact(&mut asked).unwrap();
+        assert_eq!(&asked, b"HTTP/1.1 100 Continue\r\n\r\n");
+        socket
     };
-    let replies: Vec<_> = std::thread::scope(|scope| {
-        let clients: Vec<_> = rows.iter().map(|row| scope.spawn(|| ask(row))).collect();
-        clients.into_iter().map(|client| client.join().unwrap()).collect()
-    });
-    let (answered, refused): (Vec<_>, Vec<_>) =
-        replies.into_iter().partition(|(_, reply)| reply.status == 200);
-    assert!(answered.len() >= 6 && !refused.is_empty(), "{} answered", answered.len());
-    for (_, reply) in refused {
-        assert!(reply.headers.contains_key("retry-after"));
-        reply.refuses(429, "try again");
+    let mut seated: Vec<_> = rows.iter().map(seat).collect();
+    let refused = server.post("/api/check", &sent(&rows[0]));
+    assert!(refused.headers.contains_key("retry-after"));
+    refused.refuses(429, "try again");
+
+    for (row, socket) in rows.iter().zip(&mut seated) {
+        socket.write_all(sent(row).to_string().as_bytes()).unwrap();
     }
-    for (row, reply) in answered {
-        let answer = reply.json(200);
+    for (row, socket) in rows.iter().zip(seated) {
+        let reply = std::io::read_to_string(socket).unwrap();
+        let answer: Value = serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap();
         assert_eq!(answer["id"], row[0]);
         assert_eq!(answer, server.post("/api/check", &sent(row)).json(200));
     }
@@ -139,27 +143,6 @@ fn bad_and_oversized_requests_are_told_why() {
     let head = "POST /api/queues?name=a.csv HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999000000\r\n\r\n";
     socket.write_all(head.as_bytes()).unwrap();
     assert!(BufReader::new(socket).lines().next().unwrap().unwrap().contains("413"));
-}
-
-#[test]
-fn every_route_of_the_openapi_document_answers() {
-    let desk = Desk::new();
-    let server = desk.serve(&desk.on_cues());
-    server.upload("name=a.csv", "text\nRain is due.\n").json(201);
-    server.mark(&server.rows("")[0], Some("real"), "Ada").json(200);
-    let body = json!({ "text": "Rain.", "label": "real", "reviewer": "Ada" }).to_string();
-    for (path, methods) in server.get("/openapi.json").json(200)["paths"].as_object().unwrap() {
-        for (method, operation) in methods.as_object().unwrap() {
-            let mut url = path.replace("{queue}", "1").replace("{row}", "1");
-            url += if operation["operationId"] == "addQueue" { "?name=a.jsonl" } else { "" };
-            let reply = match operation.get("requestBody") {
-                Some(_) => server.send(&method.to_uppercase(), &url, &[], &body),
-                None => server.send(&method.to_uppercase(), &url, &[], ()),
-            };
-            let is_listed = operation["responses"].get(reply.status.to_string()).is_some();
-            assert!(is_listed || path == "/api/claims", "{method} {path}: {}", reply.text);
-        }
-    }
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! `newsjury serve`: queues, marks, and what is made of them.
 
 use std::fmt::Write;
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::{Value, json};
 
+use crate::mock_server::MockServer;
 use crate::review_desk::{ReviewDesk, eventually};
 use crate::samples::articles;
 use crate::support::Desk;
@@ -26,8 +28,6 @@ fn corrections_survive_a_kill_and_train_the_next_desk() {
     let server = desk.serve(&MODEL);
     upload_samples(&desk, &server, 40);
     eventually("the first rows", || (server.queues()[0]["done"] != 0).then_some(()));
-    server.post("/api/check", &json!({ "text": "The council met on Monday." })).json(200);
-    assert_ne!(server.queues()[0]["done"], 40, "the check waited for the whole queue");
     // Against the samples' own labels, so that only retraining can bring these verdicts about.
     let right = |row: &[String; 4]| if row[3] == "fake" { "real" } else { "fake" };
     for (row, sample) in server.rows("").iter().zip(articles(40)) {
@@ -83,6 +83,24 @@ fn corrections_survive_a_kill_and_train_the_next_desk() {
 }
 
 #[test]
+fn a_check_does_not_wait_for_a_queue() {
+    // However fast the machine, the queue would take many minutes.
+    let model = MockServer::start(|request| {
+        if request.article().is_some() {
+            thread::sleep(Duration::from_millis(100));
+        }
+        request.answer()
+    });
+    let desk = Desk::new();
+    let server = desk.serve(&["--endpoint", &model.url, "--check-only"]);
+    desk.write_numbered(5_000);
+    server.upload("name=in.csv", desk.read("in.csv")).json(201);
+    eventually("the first rows", || (server.queues()[0]["done"] != 0).then_some(()));
+    server.post("/api/check", &json!({ "text": "The council met on Monday." })).json(200);
+    assert_ne!(server.queues()[0]["done"], 5_000);
+}
+
+#[test]
 fn ten_thousand_rows_are_sorted_filtered_and_downloaded() {
     let desk = Desk::new();
     let server = desk.serve(&desk.on_cues());
@@ -90,7 +108,10 @@ fn ten_thousand_rows_are_sorted_filtered_and_downloaded() {
     let rant =
         "WAKE UP!!! You must SHARE this now, before they delete it and we lose it all! ".repeat(4);
     writeln!(file, "long;Alarm;{rant}").unwrap();
-    for row in 3..=10_000 {
+    let calm =
+        "The council said that the bridge would open in May, after a year of repairs. ".repeat(8);
+    writeln!(file, "calm;Bridge;{calm}").unwrap();
+    for row in 4..=10_000 {
         writeln!(file, "r{row};Item {row};You must see this{}", "!".repeat(row % 7)).unwrap();
     }
     let added = server.upload("name=..%2Fbig.csv", file).json(201);
@@ -110,15 +131,19 @@ fn ten_thousand_rows_are_sorted_filtered_and_downloaded() {
         server.rows(&format!("order={order}"))[0]["finding"]["probability"].as_f64().unwrap()
     };
     assert!(risk("lowest") < risk("highest"));
-    assert_eq!(ids(&server.rows("order=lowest&offset=9999")), ["=1+1"], "no score is no low score");
+    assert_eq!(
+        ids(&server.rows("order=lowest&limit=3")),
+        ["calm", "long", "=1+1"],
+        "no risk is no low risk"
+    );
     let total =
         |query| server.get(&format!("/api/queues/1/rows?{query}")).json(200)["total"].take();
     assert_eq!(
         ["needs_review=false", "needs_review=true"].map(total),
-        [1, 9_999],
+        [2, 9_998],
         "all others are too short"
     );
-    assert_eq!(ids(&server.rows("order=review_first&offset=9999")), ["long"]);
+    assert_eq!(ids(&server.rows("order=review_first&offset=9998")), ["long", "calm"]);
     for (query, words) in
         [("agent=tone", "must be one of"), ("order=up", "highest"), ("limit=501", "at most")]
     {
@@ -194,6 +219,17 @@ fn a_file_that_cannot_be_read_adds_nothing_and_says_why() {
     assert!(server.queues().is_empty());
     server.upload("name=a.csv&text_column=prose&encoding=latin1", latin).json(201);
     assert_eq!(server.rows("")[0]["opening"], "Café opens");
+}
+
+#[test]
+fn desks_that_start_at_once_share_one_new_database() {
+    let desk = Desk::new();
+    let flags = desk.on_cues();
+    let servers = thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(|| desk.serve(&flags))).map(|start| start.join().unwrap())
+    });
+    upload_samples(&desk, &servers[0], 1);
+    assert!(servers.iter().all(|server| server.queues().len() == 1));
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn three_shards_each_from_an_empty_cache_equal_one_run() {
     let texts =
         ["Rain is due.", "They LIED to you!", " ", "The mayor resigned.", "Share this now!"];
     desk.write_articles("in.csv", &texts.map(|text| ["", "", text, "real"].map(String::from)));
-    let model = ["--model", "smollm2-135m"];
+    let model = ["--model", &desk.tiny_model()];
     desk.extract("in.csv", &model).exits(1);
     let mut rows = Vec::new();
     for (index, status) in [(1, 0), (2, 0), (3, 1)] {

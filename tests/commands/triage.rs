@@ -69,7 +69,17 @@ fn filipino_and_taglish_articles_are_told_apart() {
             samples.iter().zip(&rows).filter(|(sample, _)| (sample[field] == value) == among_them);
         own.clone().filter(|(_, row)| row[field] == value).count() as f64 / own.count() as f64
     };
-    assert!(share("veracity", "Fake", true) > share("veracity", "Fake", false) + 0.25);
+    // Only ten are real, so a share at one threshold would turn on a single row.
+    let risk = |row: &Row| {
+        let confidence = row["confidence_score"].parse().unwrap_or(0.5);
+        if row["veracity"] == "Fake" { confidence } else { 1.0 - confidence }
+    };
+    let risks = |veracity: &'static str| {
+        let own = samples.iter().zip(&rows).filter(move |(it, _)| it["veracity"] == veracity);
+        own.map(|(_, row)| risk(row))
+    };
+    let wins: usize = risks("Fake").map(|it| risks("Real").filter(|&real| real < it).count()).sum();
+    assert!(wins > 2 * 50 * 10 / 3, "{wins} of 500 pairs are in the right order");
     let satire = |among_them| share("manipulation_type", "Satire-as-fact", among_them);
     assert!(satire(true) > satire(false));
 }

@@ -44,7 +44,7 @@ fn an_inverted_or_constant_model_is_refused_and_a_sound_one_is_tried_once() {
     desk.extract("in.csv", &["--endpoint", &sound.url]).exits(0).says("12 in the right order");
     assert!(sound.take_requests().len() > 60);
     // This panel has no pairs of its own.
-    desk.extract("in.csv", &["--endpoint", &sound.url, "--panel", "satire"])
+    desk.extract("in.csv", &["--endpoint", &sound.url, "--panel", "satire", "--no-labels"])
         .exits(0)
         .says("passed");
     assert!(sound.take_requests().len() < 12);

@@ -4,7 +4,8 @@ use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use crate::Sketch;
+use crate::article::text_digest;
+use crate::sketch::Sketch;
 
 /// Texts with J = 1/2 share none of this many smallest hashes once in 2^8 times at most.
 const INDEXED_HASHES: usize = 8;
@@ -19,6 +20,15 @@ impl Groups {
     /// Each row starts as a group by itself.
     pub fn new(rows: usize) -> Self {
         Self((0..rows).collect())
+    }
+
+    /// Of repeats and near-repeats. A text without words is a group by itself.
+    pub fn of_repeats(texts: &[&str]) -> Self {
+        let sketches: Vec<_> = texts.iter().map(|text| Sketch::of(text)).collect();
+        let mut groups = Self::new(texts.len());
+        groups.join_equal(|row| (!sketches[row].is_empty()).then(|| text_digest(texts[row])));
+        groups.join_near(&sketches);
+        groups
     }
 
     /// Joins the rows that have the same key. `None` joins nothing.
@@ -80,5 +90,27 @@ mod tests {
             groups.join_equal(|row| Some(keys[row]).filter(|key| !key.is_empty()));
         }
         assert_eq!(groups.firsts(), [0, 0, 0, 3, 4, 4]);
+    }
+
+    fn story(number: usize) -> String {
+        (0..200).map(|word| format!("s{number}w{word} ")).collect()
+    }
+
+    #[test]
+    fn reprints_join_the_first_of_their_kind() {
+        let reprint = format!("CITY (Wire) - {} Read more.", story(1).replace("s1w90 ", "edited "));
+        let quoting = format!("{} {}", &story(0)[..200], story(2));
+        let texts = [&story(0), &story(1), "", &reprint, &quoting, "", "Don't go", "DONT GO!"];
+        assert_eq!(Groups::of_repeats(&texts).firsts(), [0, 1, 2, 1, 4, 5, 6, 6]);
+    }
+
+    #[test]
+    fn a_shared_footer_neither_joins_texts_nor_hides_repeats() {
+        let footer = &story(999)[..400];
+        let text = |index: usize| format!("{} {footer} page {index}", story(index % 100));
+        let texts: Vec<_> = (0..200).map(text).collect();
+        let groups =
+            Groups::of_repeats(&texts.iter().map(String::as_str).collect::<Vec<_>>()).firsts();
+        assert_eq!(groups, (0..200).map(|index| index % 100).collect::<Vec<_>>());
     }
 }

@@ -1,20 +1,45 @@
-//! Near-repeated texts, for the audit of a corpus and for every split of one.
+//! What newsjury knows of a text without a model. Nothing here reads or writes a file.
+//!
+//! An [`Editor`] cleans an [`Article`], and cuts it to the [`Passage`] that a model reads:
 //!
 //! ```
-//! use newsjury_text::{Groups, Sketch};
+//! use newsjury_text::{Article, Editor, ShortcutRules};
 //!
+//! let editor = Editor::new(&ShortcutRules { remove: true, outlets: vec![] }, 128)?;
+//! let passage = editor.passage(&Article::new("", "LEEDS (Wire) - Dr. Roe resigned. Why?"))?;
+//! assert_eq!(passage.pieces().collect::<Vec<_>>(), ["Dr. Roe resigned.", " Why?"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Groups`] finds the texts that tell the same story:
+//!
+//! ```
 //! let texts = [
 //!     "The council voted on Monday to close the old bridge for repairs.",
 //!     "Rain is due in the north this week.",
 //!     "LEEDS - The council voted on Monday to close the old bridge for repairs.",
 //! ];
-//! let mut groups = Groups::new(texts.len());
-//! groups.join_near(&texts.map(Sketch::of));
-//! assert_eq!(groups.firsts(), [0, 1, 0]);
+//! assert_eq!(newsjury_text::Groups::of_repeats(&texts).firsts(), [0, 1, 0]);
 //! ```
 
+mod article;
 mod groups;
+pub mod language;
+mod passage;
+mod sentences;
 mod sketch;
+mod span;
+mod words;
 
+pub use article::{Article, text_digest};
 pub use groups::Groups;
+pub use passage::{Blank, Editor, OutletsError, Passage, Sentence, ShortcutRules};
+pub use sentences::sentences;
 pub use sketch::Sketch;
+pub use span::Span;
+pub use words::{Word, phrase_key, words};
+
+/// The start of a text, or all of one that is no longer.
+pub fn first_characters(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
+}

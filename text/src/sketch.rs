@@ -9,13 +9,13 @@ use std::fmt;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 
+use crate::words::{EMPTY_KEY, phrase_key, with_letter};
+
 /// With runs of four, a dateline and a changed word are enough to part two texts of 30 words.
 const RUN_WORDS: usize = 3;
 const SIZE: usize = 48;
 /// It also keeps a spreadsheet from reading the cell as a number, a date or a formula.
 const VERSION: &str = "v1:";
-const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
-const FNV_PRIME: u64 = 0x0100_0000_01b3;
 
 /// What is needed of a text to find its near-repeats. `Display` gives at most 195 characters, and
 /// none for a text without words.
@@ -29,17 +29,16 @@ impl Sketch {
     /// Words are runs of letters and digits, in any letter case.
     pub fn of(text: &str) -> Self {
         let (mut sketch, mut run, mut words) = (Self::default(), [0; RUN_WORDS], 0);
-        let mut word = FNV_START;
-        let with = |word: u64, letter: char| (word ^ letter as u64).wrapping_mul(FNV_PRIME);
+        let mut word = EMPTY_KEY;
         for character in text.chars().chain([' ']) {
             match character {
-                'a'..='z' | '0'..='9' => word = with(word, character),
+                'a'..='z' | '0'..='9' => word = with_letter(word, character),
                 _ if character.is_alphanumeric() => {
-                    word = character.to_lowercase().fold(word, with)
+                    word = character.to_lowercase().fold(word, with_letter)
                 }
-                _ if word == FNV_START => {}
+                _ if word == EMPTY_KEY => {}
                 _ => {
-                    (run, word, words) = ([run[1], run[2], word], FNV_START, words + 1);
+                    (run, word, words) = ([run[1], run[2], word], EMPTY_KEY, words + 1);
                     if words >= RUN_WORDS {
                         sketch.add(run);
                     }
@@ -52,14 +51,10 @@ impl Sketch {
         sketch
     }
 
-    fn add(&mut self, [first, second, third]: [u64; RUN_WORDS]) {
-        let mix = |run: u64, word: u64| {
-            let product = u128::from(run.rotate_left(23) ^ word) * 0x9e37_79b9_7f4a_7c15;
-            (product >> 64) as u64 ^ product as u64
-        };
+    fn add(&mut self, run: [u64; RUN_WORDS]) {
         // As a float of 24 bits. That keeps the order, and tells a long text's smallest hashes
         // apart as finely as a short one's.
-        let whole = (mix(mix(mix(0, first), second), third) >> 33) as u32 | 1;
+        let whole = (run.into_iter().fold(0, phrase_key) >> 33) as u32 | 1;
         let hash = ((whole as f32).to_bits() - 1f32.to_bits()) >> 4;
         if hash < self.horizon()
             && let Err(place) = self.0.binary_search(&hash)

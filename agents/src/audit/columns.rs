@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use newsjury_sources::listed;
+use newsjury_text::words;
+
 use super::evidence::{EXCLUSIVE_RATIO, Evidence, Sample};
 use super::report::{Giveaway, Kind};
 use super::{dates, wording};
-use crate::articles::listed;
-use crate::cues::words;
 
 /// The share of a column's filled cells that must be numbers or dates for it to have a range.
 const ORDERED_SHARE: f64 = 0.8;

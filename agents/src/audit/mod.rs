@@ -4,18 +4,16 @@
 mod columns;
 mod dates;
 mod evidence;
-mod repeats;
 mod report;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use newsjury_text::{Groups, text_digest};
 use rustc_hash::FxHashSet;
 
-use crate::articles::{Article, Input, ReadError, text_digest};
+use crate::articles::{Article, Input, ReadError};
 use evidence::Sample;
-pub(crate) use repeats::join_repeats;
-pub use repeats::repeat_groups;
 pub use report::{Giveaway, Kind, LabelCount, Repeat, Report};
 
 const EXCERPT_CHARACTERS: usize = 60;
@@ -68,7 +66,9 @@ fn giveaways(articles: &[Article], digests: &[u64], input: &Input) -> Vec<Giveaw
 fn repeats(articles: &[Article], digests: &[u64], names: &[String]) -> Vec<Repeat> {
     let texts: Vec<_> = articles.iter().map(Article::text_or_title).collect();
     let mut groups = BTreeMap::<usize, Vec<usize>>::new();
-    for (row, first) in repeat_groups(&texts).into_iter().enumerate().filter(|(a, b)| a != b) {
+    for (row, first) in
+        Groups::of_repeats(&texts).firsts().into_iter().enumerate().filter(|(a, b)| a != b)
+    {
         groups.entry(first).or_insert_with(|| vec![first]).push(row);
     }
     let repeat = |(first, rows): (usize, Vec<usize>)| {

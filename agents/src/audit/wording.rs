@@ -1,11 +1,11 @@
 //! Words, marks and openings that give the label away.
 
+use newsjury_text::words;
 use rustc_hash::FxHashMap;
 
 use super::evidence::Sample;
 use super::excerpt;
 use super::report::{Giveaway, Kind};
-use crate::cues::words;
 
 const OPENING_PARTS: usize = 3;
 /// Of words, and of the rest, from one place. Two labels in two languages would bring hundreds of words.

@@ -1,16 +1,12 @@
 //! The word lists of all languages, merged into one table so that a word is looked up once.
 
+use newsjury_text::language::{Language, LanguageSet, MAX_LANGUAGES};
+use newsjury_text::{phrase_key, words};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::words::{phrase_key, words};
-
 const FORMAT: u32 = 1;
 pub(super) const LISTED_CUES: usize = 5;
-pub(super) const MAX_LANGUAGES: usize = LanguageSet::BITS as usize;
-
-/// One bit for each language, in the order in which the lists were given.
-pub(super) type LanguageSet = u32;
 
 /// Why word lists were refused.
 #[derive(Debug, thiserror::Error)]
@@ -46,13 +42,6 @@ pub(super) struct Entry {
     pub(super) cues: [LanguageSet; LISTED_CUES],
     pub(super) is_cue: bool,
     pub(super) starts_phrase: bool,
-}
-
-#[derive(Debug)]
-pub(super) struct Language {
-    pub(super) code: String,
-    /// Itself and the languages that it borrows from.
-    pub(super) lists: LanguageSet,
 }
 
 #[derive(Debug, Default)]

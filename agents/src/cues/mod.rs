@@ -2,19 +2,17 @@
 //!
 //! One pass over the words counts every cue and the function words that tell the language.
 
-mod language;
 mod lexicon;
 #[cfg(test)]
 mod tests;
-mod words;
 
 use std::ops::Range;
 
-use language::Votes;
+use newsjury_text::language::{LanguageSet, Votes};
+use newsjury_text::{Word, phrase_key, words};
+
 pub use lexicon::WordListError;
-use lexicon::{Entry, LISTED_CUES, LanguageSet, Lexicon};
-use words::Word;
-pub(crate) use words::{phrase_key, words};
+use lexicon::{Entry, LISTED_CUES, Lexicon};
 
 const MAX_LEAD_WORDS: usize = 3;
 
@@ -80,8 +78,8 @@ impl Cues {
         self.scan(title, 0, 0, &mut tally);
         self.scan(text, title.len(), lead_end(text), &mut tally);
         let sample = if text.len() > title.len() { text } else { title };
-        let language = tally.votes.language(&self.lexicon, tally.words, sample);
-        let lists = tally.votes.lists_in_use(&self.lexicon, language, tally.words);
+        let language = tally.votes.language(&self.lexicon.languages, tally.words, sample);
+        let lists = tally.votes.lists_in_use(&self.lexicon.languages, language, tally.words);
         let rate = |count: usize| (tally.words > 0).then(|| count as f64 / tally.words as f64);
         let listed: [_; LISTED_CUES] = std::array::from_fn(|cue| rate(tally.matches(cue, lists?)));
         let [first_person, second_person, sharing, reporting, politics] = listed;
@@ -115,7 +113,8 @@ impl Cues {
             });
             if let Some(entry) = entry {
                 let start = offset + word.start;
-                tally.votes.add(entry, word.key);
+                let [_, _, sharing, reporting, politics] = entry.cues;
+                tally.votes.add(word.key, entry.function_word, sharing | reporting | politics);
                 tally.listed.extend(entry.is_cue.then_some((entry, start..end)));
                 open_phrases.extend(entry.starts_phrase.then_some((word.key, start)));
             }

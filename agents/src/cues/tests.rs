@@ -49,12 +49,6 @@ fn what_cannot_be_counted_is_blank() {
 }
 
 #[test]
-fn languages_have_two_letter_codes() {
-    let codes = whatlang::Lang::all().iter().map(|&language| super::language::code(language));
-    assert_eq!(codes.filter(|code| code.len() != 2).collect::<Vec<_>>(), ["fil"]);
-}
-
-#[test]
 fn faulty_lists_are_refused() {
     let refusal = |lists: &[&str]| Cues::new(lists).unwrap_err().to_string();
     assert!(refusal(&["format = 2"]).contains("newer newsjury"));

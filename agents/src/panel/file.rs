@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use newsjury_models::TOKEN_BUDGETS;
+use newsjury_text::ShortcutRules;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Agent, Example, FitDefaults, PanelFile, Review, ShortcutRules, Statistic};
-use crate::reading::TOKEN_BUDGETS;
+use super::{Agent, Example, FitDefaults, PanelFile, Review, Statistic};
 
 pub(super) const FORMAT: u32 = 2;
-/// Each agent is one sequence in llama.cpp's batch, and a column that people read.
+/// Each agent is one sequence in the model's batch, and a column that people read.
 const MAX_AGENTS: usize = 32;
 const MAX_LABELS: usize = 32;
 const DEFAULT_MAX_TOKENS: usize = 320;

@@ -1,17 +1,20 @@
 //! A panel: one task, written as a TOML file.
 
 mod file;
+mod fit_options;
 #[cfg(test)]
 pub(crate) mod tests;
 mod variants;
 
+use newsjury_models::{Model, fingerprint};
+use newsjury_text::ShortcutRules;
 use serde::{Deserialize, Serialize};
 
+pub use self::fit_options::FitOptions;
+pub(crate) use self::fit_options::MAX_WEIGHT;
 pub use self::variants::Variant;
 use crate::articles::Article;
 use crate::error::{Error, Result};
-use crate::models::Model;
-use crate::{FitOptions, fingerprint};
 
 /// The labels of a task, and the agents that score a text for it.
 #[derive(Clone, Debug)]
@@ -39,13 +42,6 @@ pub(crate) struct PanelFile {
     /// Those with a `statistic` are last, so leaving them out moves no other.
     pub agents: Vec<Agent>,
     pub examples: Vec<Example>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub(crate) struct ShortcutRules {
-    pub remove: bool,
-    pub outlets: Vec<String>,
 }
 
 /// What makes a text a poor subject for a panel.
@@ -198,11 +194,12 @@ impl Panel {
         }
         let descriptions = self.file.asked().iter().map(|agent| (agent.label, &agent.high));
         let examples = self.file.examples.iter().map(|example| (example.label, &example.text));
-        let article = |(row, (label, text)): (usize, (usize, &String))| Article {
-            id: (row + 1).to_string(),
-            label: Some(label),
-            source: self.file.name.clone(),
-            ..Article::new("", text)
+        let article = |(row, (label, text)): (usize, (usize, &String))| {
+            let mut article = Article::new("", text);
+            article.id = (row + 1).to_string();
+            article.label = Some(label);
+            article.source = self.file.name.clone();
+            article
         };
         descriptions.chain(examples).enumerate().map(article).collect()
     }

@@ -7,6 +7,8 @@ use super::view::Features;
 
 /// Corpora have their own share of cookie banners and style sheets, which must not set the limit.
 const FAMILIAR_SHARE: f64 = 0.975;
+/// Texts of the same kind that were not fitted on lie a little further out.
+const MARGIN: f32 = 1.2;
 
 /// distance = Σ ((mean state - centre) · scale)²
 #[derive(Debug, Serialize, Deserialize)]
@@ -34,7 +36,7 @@ impl Familiar {
     }
 
     pub fn excludes(&self, mean: &[f32]) -> bool {
-        self.distance(mean) > self.limit
+        self.distance(mean) > MARGIN * self.limit
     }
 
     fn distance(&self, mean: &[f32]) -> f32 {

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use newsjury_models::Reading;
+use newsjury_text::Passage;
+
 use super::familiar::Familiar;
 use super::head::{Head, logistic};
 use super::vector::dot;
 use super::view::{Features, View};
-use crate::passage::Passage;
-use crate::reading::Read;
 
 /// What one sentence did to one agent's score.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,8 +50,8 @@ impl Judged<'_> {
     /// leaving the sentence out lowers the logit by (s - w·v) / (W - w).
     ///
     /// A lone sentence has nothing to stand out from, and is no evidence.
-    pub fn evidence(&self, passage: &Passage, read: &Read) -> Vec<Vec<Evidence>> {
-        let total_weight = self.view.total_weight(&read.readings[0]);
+    pub fn evidence(&self, passage: &Passage, readings: &[Reading]) -> Vec<Vec<Evidence>> {
+        let total_weight = self.view.total_weight(&readings[0]);
         let of_agent = |(agent, head): (usize, &Head)| {
             if head.mean_weights.is_empty() {
                 return Vec::new();
@@ -58,10 +59,10 @@ impl Judged<'_> {
             let logit = head.logit(&self.features, agent);
             let overall = dot(&head.mean_weights.0, &self.features.mean);
             let per_layer =
-                head.mean_weights.0.chunks(head.mean_weights.0.len() / read.sentences.len());
+                head.mean_weights.0.chunks(head.mean_weights.0.len() / self.view.layers.len());
             let mut found = Vec::new();
             for (index, (states, sentence)) in
-                read.sentences[0].iter().zip(&passage.sentences).enumerate()
+                readings[0].sentences.iter().zip(&passage.sentences).enumerate()
             {
                 let token_weight =
                     if sentence.is_headline { self.view.headline_weight } else { 1.0 };
@@ -69,9 +70,11 @@ impl Judged<'_> {
                 if weight == 0.0 || total_weight - weight < 0.5 {
                     continue;
                 }
-                let layers = per_layer.clone().zip(&read.sentences);
+                let layers = per_layer.clone().zip(readings);
                 let sum = token_weight
-                    * layers.map(|(weights, layer)| dot(weights, &layer[index].sum)).sum::<f32>();
+                    * layers
+                        .map(|(weights, layer)| dot(weights, &layer.sentences[index].sum))
+                        .sum::<f32>();
                 let fall = (sum - weight * overall) / (total_weight - weight);
                 found.push(Evidence {
                     is_headline: sentence.is_headline,

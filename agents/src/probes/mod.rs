@@ -11,22 +11,19 @@ mod view;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use newsjury_models::{Reading, States, fingerprint};
+use newsjury_text::{Passage, text_digest};
 use serde::{Deserialize, Serialize};
 
 use self::familiar::Familiar;
-pub use self::fit::{Contrast, FitOptions, Fitted};
+pub use self::fit::{Auc, Contrast, Fitted};
 use self::head::Head;
 pub use self::judged::Evidence;
 use self::judged::Judged;
 use self::parts::Parts;
 use self::view::View;
-use crate::articles::text_digest;
 use crate::error::{Error, Result};
-use crate::fingerprint;
-use crate::models::Model;
-use crate::panel::Panel;
-use crate::passage::Passage;
-use crate::reading::Reading;
+use crate::panel::{MAX_WEIGHT, Panel};
 
 /// Probes without token statistics or parts are still written as format 1.
 const FORMAT: u32 = 2;
@@ -109,7 +106,7 @@ impl Probes {
         &self.fingerprint
     }
 
-    /// What [`Model::fetch`] takes to get the model that they were fitted on.
+    /// What [`Model::fetch`](crate::models::Model::fetch) takes to get the model that they were fitted on.
     pub fn model_source(&self) -> &str {
         &self.stored.model_source
     }
@@ -120,7 +117,7 @@ impl Probes {
     }
 
     /// Refuses another model or panel, on which the probes would give numbers without meaning.
-    pub fn check(&self, model: &Model, panel: &Panel) -> Result<()> {
+    pub fn check(&self, model: &dyn States, panel: &Panel) -> Result<()> {
         let Stored { model_source, panel_name, .. } = &*self.stored;
         if model.fingerprint() != self.stored.model_fingerprint {
             return Err(Error::Probes(format!(
@@ -183,7 +180,7 @@ impl Stored {
         };
         length > 0
             && self.view.layers.is_sorted_by(|a, b| a < b)
-            && (0.0..=fit::MAX_WEIGHT).contains(&self.view.headline_weight)
+            && (0.0..=MAX_WEIGHT).contains(&self.view.headline_weight)
             && (self.fold_heads.iter().chain([&self.heads]))
                 .all(|heads| heads.len() == self.heads.len() && heads.iter().all(fits))
             && self.fold_of_opening.values().all(|&fold| fold < self.fold_heads.len())

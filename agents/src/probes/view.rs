@@ -1,9 +1,9 @@
 //! A view: which states of an article the probes look at, and how they are pooled.
 
+use newsjury_models::Reading;
 use serde::{Deserialize, Serialize};
 
 use crate::panel::{Agent, Panel};
-use crate::reading::Reading;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct View {

@@ -1,25 +1,20 @@
 //! `newsjury check`.
 
-mod explain;
 mod text;
 
 use std::io::{Write, stdout};
 
 use anyhow::{Result, ensure};
-use newsjury_agents::articles::Article;
-use newsjury_agents::{Panel, Writer};
+use newsjury_agents::Progress;
 
-use self::explain::Explainer;
-use crate::Outcome;
-use crate::checker::{Finding, needed_column};
-use crate::checkthat::RunFile;
-use crate::input::{Input, InputArgs};
-use crate::newsroom::{Newsroom, Request, parse_share};
-use crate::scorer::{EndpointArgs, ScorerArgs};
-use crate::shipped::DEFAULT_PANEL;
-
-/// Enough to keep the cores or connections busy while explanations are written.
-const EXPLAINED_AT_ONCE: usize = 8;
+use crate::commands::Outcome;
+use crate::commands::input::{Input, InputArgs};
+use crate::commands::model_flags::ScorerArgs;
+use crate::commands::progress::in_batches;
+use crate::newsroom::forms::checkthat::RunFile;
+use crate::newsroom::room::parse_share;
+use crate::newsroom::shipped::DEFAULT_PANEL;
+use crate::{Explainer, Newsroom, Request};
 
 /// Tell how far articles read like unreliable news, and why, or put another panel's question
 #[derive(clap::Args)]
@@ -55,95 +50,48 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let plan = args.scorer.plan()?;
-    let input = args.input.clone().or_stdin().open(&[], needed_column(&plan).as_slice())?;
-    let is_shipped = plan.ensemble.is_none() && plan.leaves_model_open();
-    let mut newsroom = Newsroom::new(plan)?;
+    let input = args.input.or_stdin().open(&[], plan.needed_column().as_slice())?;
+    let (panel, is_shipped) =
+        (plan.panel.clone(), plan.ensemble.is_none() && plan.leaves_model_open());
+    let mut newsroom = Newsroom::planned(plan)?;
     newsroom.expect_verdicts(args.prior)?;
     if let Some(name) = &args.run_id {
         return write_run(&mut newsroom, &input, name);
     }
-    let panel = newsroom.panel().clone();
-    let writer = if args.explain { args.writer(&newsroom)? } else { None };
-    let explainer = args.explain.then(|| Explainer::new(writer, &panel));
-    let mut printer =
-        Printer { is_json: args.json, panel, explainer, waiting: Vec::new(), failures: 0 };
-    let request = Request { with_evidence: !args.no_evidence, prior: args.prior };
-    newsroom.assess_all(&input, request, |finding, scored| printer.add(scored.article, finding))?;
-    printer.flush()?;
-    if !args.json && printer.panel.labels().iter().any(|label| label == "fake") {
-        let mut out = stdout().lock();
+    let explainer =
+        args.explain.then(|| Explainer::new(&mut newsroom, args.explain_model.as_deref()));
+    let (mut explainer, mut out, mut failures) = (explainer.transpose()?, stdout().lock(), 0);
+    let request = Request { with_evidence: !args.no_evidence, prior: args.prior, reads_all: false };
+    let check = |batch, progress: Progress| {
+        let assessed = newsroom.assess(batch, request, progress)?.into_iter();
+        let mut checked = Vec::from_iter(assessed.map(|(finding, it)| (it.article, finding)));
+        explainer.iter_mut().try_for_each(|explainer| explainer.explain(&mut checked))?;
+        Ok(checked)
+    };
+    in_batches(&input, !args.no_evidence, check, |(article, finding)| {
+        failures += usize::from(finding.error.is_some());
+        match args.json {
+            true => Ok(writeln!(out, "{}", serde_json::to_string(&finding)?)?),
+            false => Ok(text::write(&mut out, &panel, &article, &finding)?),
+        }
+    })?;
+    if !args.json && panel.labels().iter().any(|label| label == "fake") {
         writeln!(out, "newsjury judges how a text is written and argued. It has checked no fact.")?;
-        if is_shipped && args.prior.is_none() && printer.panel.name() == DEFAULT_PANEL {
+        if is_shipped && args.prior.is_none() && panel.name() == DEFAULT_PANEL {
             writeln!(
                 out,
                 "Probabilities are for a queue that is half unreliable; --prior sets yours."
             )?;
         }
     }
-    Ok(Outcome::with_failures(printer.failures))
+    Ok(Outcome::with_failures(failures))
 }
 
-/// A run is scored on every row, so a guess stands in for a verdict.
 fn write_run(newsroom: &mut Newsroom, input: &Input, name: &str) -> Result<Outcome> {
     ensure!(newsroom.has_ensemble()?, "a run needs verdicts, and so an ensemble");
     let mut run = RunFile::start(stdout().lock(), name, newsroom.panel().labels())?;
-    newsroom.reads_all = true;
-    newsroom.assess_all(input, Request::default(), |finding, _| {
-        let label = finding.guess.as_ref().map(|guess| guess.label.as_str());
-        run.add(&finding.id, label.ok_or(finding.why_none()))
-    })?;
+    let request = Request { reads_all: true, ..Request::default() };
+    let check = |batch, progress: Progress| newsroom.check_all(batch, request, progress);
+    in_batches(input, false, check, |finding| Ok(run.add_guess(&finding)?))?;
     Ok(Outcome::with_failures(run.finish()?))
-}
-
-impl Args {
-    /// `None` unless a model is at hand that has passed the trial.
-    fn writer(&self, newsroom: &Newsroom) -> Result<Option<Writer>> {
-        let ScorerArgs { model, server, .. } = &self.scorer;
-        let Some(name) = &self.explain_model else {
-            let scorer = newsroom.reader(None).map(|checker| &checker.scorer);
-            let trusted = scorer.filter(|scorer| scorer.is_trusted_to_write);
-            return trusted.map(|scorer| model.writer(server, scorer.model())).transpose();
-        };
-        let (mut named, local) = (model.clone(), EndpointArgs::default());
-        named.model = Some(name.clone());
-        if let Some(trial) = named.failed_trial(&local, name)? {
-            tracing::warn!("{name} failed the trial: {trial}. The reasons come from the evidence");
-            return Ok(None);
-        }
-        named.writer(&local, name).map(Some)
-    }
-}
-
-struct Printer {
-    is_json: bool,
-    panel: Panel,
-    explainer: Option<Explainer>,
-    waiting: Vec<(Article, Finding)>,
-    failures: usize,
-}
-
-impl Printer {
-    fn add(&mut self, article: Article, finding: Finding) -> Result<()> {
-        self.failures += usize::from(finding.error.is_some());
-        self.waiting.push((article, finding));
-        if self.explainer.is_none() || self.waiting.len() == EXPLAINED_AT_ONCE {
-            self.flush()?;
-        }
-        Ok(())
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        if let Some(explainer) = &mut self.explainer {
-            explainer.explain(&mut self.waiting)?;
-        }
-        let mut out = stdout().lock();
-        for (article, finding) in self.waiting.drain(..) {
-            if self.is_json {
-                writeln!(out, "{}", serde_json::to_string(&finding)?)?;
-            } else {
-                text::write(&mut out, &self.panel, &article, &finding)?;
-            }
-        }
-        Ok(())
-    }
 }

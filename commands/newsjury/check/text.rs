@@ -5,9 +5,8 @@ use std::io::{Result, Write};
 use newsjury_agents::Panel;
 use newsjury_agents::articles::Article;
 
-use crate::checker::Finding;
-use crate::terminal::{one_line, printable};
-use crate::wording::Wording;
+use crate::newsroom::printable::{one_line, printable};
+use crate::{Finding, Wording};
 
 const SENTENCES_SHOWN: usize = 2;
 const BAR_CELLS: usize = 10;

@@ -12,12 +12,13 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, require};
 use crate::features::{fault_of_value, needs_word_lists};
 use crate::identity::Identity;
-use crate::label_free::{HighestZ, LabelFree};
+use crate::label_free::{
+    HighestZ, LabelFree, LabelFreeSettings, STEADY_ROWS, fit_highest, fit_sum,
+};
 use crate::learned::Learned;
 use crate::scores::{Mark, ReadSettings, Scores, label_key};
 use crate::stats::{both_labels, choose};
 use coverage::Coverage;
-pub(crate) use prior::require_share;
 
 /// Turns one row of scores into a verdict. It comes from fitting or from a checked file, so it is
 /// always ready to judge.
@@ -92,6 +93,23 @@ impl Ensemble {
             (if labels.len() == 2 { 1 } else { 2 }, Coverage::of(scores, rows));
         let stored = Stored { format, labels, identity, features, coverage, rule };
         Ok(Self { stored, origin: Origin::Unknown })
+    }
+
+    /// Fits the robust-z sum to all rows that have scores, or for more than two labels the scale
+    /// of each label's agent. The rows' labels are not read.
+    pub fn fit_label_free(scores: &Scores, settings: &LabelFreeSettings) -> Result<Self> {
+        let labels = scores.label_names()?;
+        let (features, rule) = match labels.len() {
+            2 => fit_sum(scores, &labels[1], settings)
+                .map(|(names, it)| (names, Rule::LabelFree(it)))?,
+            _ => fit_highest(scores, &labels, settings)
+                .map(|(names, it)| (names, Rule::HighestZ(it)))?,
+        };
+        let rows: Vec<_> = (0..scores.len()).filter(|&row| scores.error(row).is_empty()).collect();
+        if rows.len() < STEADY_ROWS && settings.prior.is_some() {
+            tracing::warn!("the statistics of only {} rows are rough", rows.len());
+        }
+        Self::new(scores, &rows, features, rule)
     }
 
     /// What made the scores that it was fitted on. Over cues alone it names no model or probes.

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Ensemble, Origin, Rule};
 use crate::error::{Error, Result, require};
+use crate::stats::require_share;
 
 impl Ensemble {
     /// The same ensemble, with probabilities for rows of which `prior` is the share that has the
@@ -53,13 +54,4 @@ fn tested_share(folder: &Path, threshold: f64) -> Option<f64> {
     let count = |cell: &str| test["confusion"][cell].as_f64();
     let share = (count("true_positives")? + count("false_negatives")?) / test["rows"].as_f64()?;
     (metrics["threshold"] == threshold && require_share(share).is_ok()).then_some(share)
-}
-
-pub(crate) fn require_share(prior: f64) -> Result<()> {
-    require!(
-        prior > 0.0 && prior < 1.0,
-        Fit,
-        "--prior must lie between 0 and 1, not {prior}; 5% is 0.05"
-    );
-    Ok(())
 }

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{FEWEST_ROWS, LabelFreeSettings, STEADY_ROWS, fit_groups, group_note, unfit};
-use crate::ensemble::Rule;
 use crate::error::{Error, Result, require};
-use crate::features::{FeatureSet, is_cue, namesake};
+use crate::features::{FeatureSet, is_cue};
 use crate::matrix::Matrix;
-use crate::scores::{Scores, group_key};
+use crate::scores::{Scores, group_key, namesake};
 use crate::stats::{Sorted, probabilities, scale};
 
 /// So that 0.33 is a third.
@@ -35,11 +34,11 @@ struct Scale {
 }
 
 /// The features and the rule.
-pub(super) fn fit(
+pub(crate) fn fit_highest(
     scores: &Scores,
     labels: &[String],
     settings: &LabelFreeSettings,
-) -> Result<(Vec<String>, Rule)> {
+) -> Result<(Vec<String>, HighestZ)> {
     let (count, even) = (labels.len(), 1.0 / labels.len() as f64);
     require!(
         settings.prior.is_none_or(|share| (share * count as f64 - 1.0).abs() < EVEN_WITHIN),
@@ -72,7 +71,7 @@ pub(super) fn fit(
     if settings.prior.is_none() {
         let all_rows = vec![SAME_FOR_ALL; count];
         let rule = HighestZ { per: None, all_rows, groups: BTreeMap::new() };
-        return Ok((features, Rule::HighestZ(rule)));
+        return Ok((features, rule));
     }
     let (values, per) = (scores.matrix(&features)?, settings.per.as_deref());
     let mut rule = HighestZ::fit(&values)?;
@@ -81,7 +80,7 @@ pub(super) fn fit(
     }
     rule.per = per.map(group_key);
     rule.groups = fit_groups(scores, &values, per, |rows| scales(rows, STEADY_ROWS))?;
-    Ok((features, Rule::HighestZ(rule)))
+    Ok((features, rule))
 }
 
 impl HighestZ {

@@ -8,17 +8,17 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ensemble::{Ensemble, Rule, require_share};
 use crate::error::{Error, Result, require};
 use crate::features::{FeatureSet, direction, is_cue, needs_word_lists};
 use crate::matrix::Matrix;
 use crate::scores::{Scores, group_key};
-pub(crate) use highest::HighestZ;
+use crate::stats::require_share;
+pub(crate) use highest::{HighestZ, fit_highest};
 use sum::Sum;
 
 const FEWEST_ROWS: usize = 5;
 /// Quartiles of fewer rows are too rough to prefer to the statistics of all rows.
-const STEADY_ROWS: usize = 20;
+pub(crate) const STEADY_ROWS: usize = 20;
 
 /// How to fit label-free statistics.
 #[derive(Clone, Debug, Default)]
@@ -49,28 +49,12 @@ struct Sums {
     without_word_lists: Option<Sum>,
 }
 
-impl Ensemble {
-    /// Fits the robust-z sum to all rows that have scores, or for more than two labels the scale
-    /// of each label's agent. The rows' labels are not read.
-    pub fn fit_label_free(scores: &Scores, settings: &LabelFreeSettings) -> Result<Self> {
-        let labels = scores.label_names()?;
-        let (features, rule) = match labels.len() {
-            2 => fit_sum(scores, &labels[1], settings)?,
-            _ => highest::fit(scores, &labels, settings)?,
-        };
-        let rows: Vec<_> = (0..scores.len()).filter(|&row| scores.error(row).is_empty()).collect();
-        if rows.len() < STEADY_ROWS && settings.prior.is_some() {
-            tracing::warn!("the statistics of only {} rows are rough", rows.len());
-        }
-        Self::new(scores, &rows, features, rule)
-    }
-}
-
-fn fit_sum(
+/// The features and their statistics.
+pub(crate) fn fit_sum(
     scores: &Scores,
     positive: &str,
     LabelFreeSettings { features: set, prior, per }: &LabelFreeSettings,
-) -> Result<(Vec<String>, Rule)> {
+) -> Result<(Vec<String>, LabelFree)> {
     let prior = prior.ok_or_else(|| {
         Error::Fit(format!(
             "the label-free sum flags a fixed share of the rows, so it must be told that share; \
@@ -95,7 +79,7 @@ fn fit_sum(
         Some(Sums::fit(rows, &features, prior, STEADY_ROWS))
             .filter(|sums| sums.iter().next().is_some())
     })?;
-    Ok((features, Rule::LabelFree(statistics)))
+    Ok((features, statistics))
 }
 
 /// The statistics of each value of the `per` column that has rows enough for them.

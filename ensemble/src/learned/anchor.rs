@@ -6,8 +6,9 @@
 use super::Sample;
 use super::calibration::softmax_slope;
 use super::scaler::Scaler;
-use crate::features::{is_cue, namesakes};
+use crate::features::is_cue;
 use crate::matrix::Matrix;
+use crate::scores::namesakes;
 use crate::stats::{log_sum_exp, mean};
 
 /// Just enough to keep the slope finite.

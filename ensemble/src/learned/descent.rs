@@ -12,8 +12,8 @@ use serde::Serialize;
 
 use super::Sample;
 use super::network::{Layer, Network};
+use super::settings::TrainSettings;
 use crate::error::{Result, require};
-use crate::training::TrainSettings;
 
 /// Batches grow with the rows, so an epoch is a similar number of steps at any size, one learning
 /// rate and one patience suit all sizes, and time stays linear in the rows.

@@ -8,6 +8,7 @@ mod logistic;
 mod multinomial;
 mod network;
 mod scaler;
+mod settings;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]
@@ -21,13 +22,13 @@ use crate::matrix::Matrix;
 use crate::stats::{
     HALF_STEP, between_steps, both_labels, having, logistic, logit, probability, reported,
 };
-use crate::training::TrainSettings;
 pub(crate) use anchor::Agents;
 use calibration::Calibration;
 pub(crate) use descent::History;
 use logistic::Regression;
 use network::{Layer, Network};
 use scaler::Scaler;
+pub use settings::TrainSettings;
 pub use threshold::ThresholdRule;
 
 /// Labelled rows with no blanks, among them every label.

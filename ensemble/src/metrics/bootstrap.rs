@@ -8,15 +8,12 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
 use super::score::Evidence;
-use super::{Choices, Confusion, Figures, LabelFigures, Ranked, ratio};
+use super::{Choices, Figures, Interval, LabelFigures, Ranked, TwoByTwo, ratio};
 use crate::stats::Sorted;
 
 const RESAMPLES: usize = 1000;
 /// From here on intervals are about a point wide, and a fifth of the resamples places them well enough.
 const MANY_ROWS: usize = 20_000;
-
-/// `None` where the figure is undefined.
-pub(crate) type Interval = Option<[f64; 2]>;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Assessment {
@@ -32,7 +29,7 @@ pub(crate) struct Assessment {
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 pub(crate) enum Breakdown {
-    Two { confusion: Confusion, confusion_intervals: Confusion<Interval> },
+    Two { confusion: TwoByTwo, confusion_intervals: TwoByTwo<Interval> },
     Many { confusion: Vec<Vec<u64>>, per_label: Vec<LabelFigures> },
 }
 
@@ -52,7 +49,7 @@ impl Assessment {
             let ends = draws.evidence().share(share, rows as u64)?.map(|end| end * rows as f64);
             Some(widen(ends, grids.iter().map(|grid| grid[label][verdict] as f64)))
         };
-        let confusion_intervals = Confusion::from_grid([0, 1].map(|l| [cell(l, 0), cell(l, 1)]));
+        let confusion_intervals = TwoByTwo::from_grid([0, 1].map(|l| [cell(l, 0), cell(l, 1)]));
         let breakdown = Breakdown::Two { confusion, confusion_intervals };
         let least = draws.evidence().of_two(ranked, threshold);
         Self::new(rows, ranked.figures(threshold), &least, &figures, breakdown)
@@ -65,7 +62,7 @@ impl Assessment {
             resample.figures()
         };
         let figures: Vec<_> = draws.resamples().map(measure).collect();
-        let (confusion, per_label) = (choices.confusion(), choices.per_label(labels));
+        let (confusion, per_label) = (choices.confusion().grid, choices.per_label(labels));
         let (least, breakdown) =
             (draws.evidence().of_choices(choices), Breakdown::Many { confusion, per_label });
         Self::new(stories.len(), choices.figures(), &least, &figures, breakdown)

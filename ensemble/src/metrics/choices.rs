@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Figures, Ranked, ratio};
+use super::{Confusion, Figures, Ranked, ratio};
 use crate::stats::{argmax, mean};
 
 /// Labelled rows, each judged to have its likeliest label.
@@ -43,28 +43,26 @@ impl Choices {
         }
     }
 
-    /// Indexed by label, then by verdict.
-    pub(super) fn confusion(&self) -> Vec<Vec<u64>> {
-        let mut grid = vec![vec![0; self.by_label.len()]; self.by_label.len()];
+    pub(super) fn confusion(&self) -> Confusion {
+        let mut confusion = Confusion::new(self.by_label.len());
         for row in &self.top.0 {
             let [label, verdict] = self.pairs[row.source];
-            grid[label][verdict] += u64::from(row.copies);
+            confusion.grid[label][verdict] += u64::from(row.copies);
         }
-        grid
+        confusion
     }
 
     /// Those past the end of `names` are left unnamed.
     pub(super) fn per_label(&self, names: &[String]) -> Vec<LabelFigures> {
-        let grid = self.confusion();
+        let confusion = self.confusion();
         let figures = self.by_label.iter().enumerate().map(|(label, ranked)| {
-            let (hits, rows) = (grid[label][label], grid[label].iter().sum());
-            let chosen = grid.iter().map(|verdicts| verdicts[label]).sum();
+            let [hits, rows, chosen] = confusion.counts(label);
             LabelFigures {
                 label: names.get(label).cloned().unwrap_or_default(),
                 rows,
                 precision: ratio(hits, chosen),
                 recall: ratio(hits, rows),
-                f1: ratio(2 * hits, rows + chosen),
+                f1: confusion.f1(label),
                 auc: ranked.auc(),
             }
         });
@@ -81,13 +79,14 @@ impl Choices {
         let over_labels = |figure: fn(&LabelFigures) -> Option<f64>| {
             average(labels.iter().map(|label| figure(label).unwrap_or(0.0)).collect())
         };
+        let macro_f1 = self.confusion().macro_f1();
         let [[_, wrong], [_, right]] = self.top.confusion(0.0).grid();
         Figures {
             accuracy: ratio(right, right + wrong),
             precision: over_labels(|label| label.precision),
             recall: over_labels(|label| label.recall),
-            f1: over_labels(|label| label.f1),
-            macro_f1: over_labels(|label| label.f1),
+            f1: macro_f1,
+            macro_f1,
             auc: average(labels.iter().filter_map(|label| label.auc).collect()),
             ece: self.top.calibration_error(),
             ..Figures::default()

@@ -3,6 +3,7 @@
 mod bootstrap;
 mod chance;
 mod choices;
+mod confusion;
 mod score;
 #[cfg(test)]
 mod tests;
@@ -10,12 +11,16 @@ mod tests;
 use serde::Serialize;
 
 use crate::stats::having;
-pub(crate) use bootstrap::{Assessment, Breakdown, Interval};
+pub(crate) use bootstrap::{Assessment, Breakdown};
 pub(crate) use chance::chance_error;
 pub use chance::contradicts;
 pub(crate) use choices::{Choices, LabelFigures};
+pub use confusion::Confusion;
 
 const CALIBRATION_BINS: usize = 10;
+
+/// `None` where the figure is undefined.
+pub(crate) type Interval = Option<[f64; 2]>;
 
 /// One value for each figure that we report.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -123,14 +128,14 @@ impl Judged {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Confusion<T = u64> {
+pub(crate) struct TwoByTwo<T = u64> {
     pub(crate) true_negatives: T,
     pub(crate) false_positives: T,
     pub(crate) false_negatives: T,
     pub(crate) true_positives: T,
 }
 
-impl<T: Copy> Confusion<T> {
+impl<T: Copy> TwoByTwo<T> {
     /// Indexed by label, then by verdict.
     pub(crate) fn grid(&self) -> [[T; 2]; 2] {
         [[self.true_negatives, self.false_positives], [self.false_negatives, self.true_positives]]
@@ -148,6 +153,12 @@ pub(crate) struct Bin {
     pub(crate) rows: u64,
     pub(crate) positives: u64,
     pub(crate) probability_sum: f64,
+}
+
+/// The chance that a row that is `true` scores above one that is not, a tie counting half. It is
+/// `None` unless there are rows of both kinds.
+pub fn auc(scores: &[f64], truth: &[bool]) -> Option<f64> {
+    Ranked::new(scores, truth).auc()
 }
 
 /// Labelled rows by ascending score. They are sorted once, and every figure then takes one pass.
@@ -241,24 +252,24 @@ impl Ranked {
         bins.into_iter().filter(|bin| bin.rows > 0).collect()
     }
 
-    pub(crate) fn confusion(&self, threshold: f64) -> Confusion {
+    pub(crate) fn confusion(&self, threshold: f64) -> TwoByTwo {
         let mut grid = [[0; 2]; 2];
         for row in &self.0 {
             let is_flagged = row.score >= threshold;
             grid[usize::from(row.is_positive)][usize::from(is_flagged)] += u64::from(row.copies);
         }
-        Confusion::from_grid(grid)
+        TwoByTwo::from_grid(grid)
     }
 
     pub(crate) fn figures(&self, threshold: f64) -> Figures {
         self.figures_of(&self.confusion(threshold))
     }
 
-    /// F1 = 2 TP / (2 TP + FP + FN), and macro-F1 is the mean of both labels' F1.
-    fn figures_of(&self, confusion: &Confusion) -> Figures {
+    /// Macro-F1 is the mean of both labels' F1.
+    fn figures_of(&self, confusion: &TwoByTwo) -> Figures {
         let [[tn, fp], [fn_, tp]] = confusion.grid();
         let rows = tn + fp + fn_ + tp;
-        let f1 = |hits| ratio(2 * hits, 2 * hits + fp + fn_);
+        let f1 = |hits| confusion::f1(hits, fp + fn_);
         Figures {
             accuracy: ratio(tp + tn, rows),
             precision: ratio(tp, tp + fp),

@@ -35,11 +35,10 @@ impl Evidence {
     }
 
     pub(super) fn of_choices(self, choices: &Choices) -> Figures<Interval> {
-        let grid = choices.confusion();
+        let confusion = choices.confusion();
         let (mut precision, mut recall, mut f1) = (Vec::new(), Vec::new(), Vec::new());
-        for (label, verdicts) in grid.iter().enumerate() {
-            let (hits, rows) = (verdicts[label], verdicts.iter().sum::<u64>());
-            let chosen = grid.iter().map(|verdicts| verdicts[label]).sum::<u64>();
+        for label in 0..choices.by_label.len() {
+            let [hits, rows, chosen] = confusion.counts(label);
             let Some(part) = self.f1(hits, rows + chosen - 2 * hits) else { continue };
             // An undefined part counts as 0 in the figure, and could be anything.
             let of = |whole| {

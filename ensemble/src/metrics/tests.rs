@@ -27,7 +27,7 @@ fn more_labels_match_scikit_learn() {
         let rows: Vec<_> = case["probabilities"].as_array().unwrap().iter().map(numbers).collect();
         let choices = Choices::new(&rows, &labels(&case["truth"]));
         assert_figures(name, choices.figures(), case);
-        assert_eq!(serde_json::json!(choices.confusion()), case["confusion"], "{name}");
+        assert_eq!(serde_json::json!(choices.confusion().grid), case["confusion"], "{name}");
         for (label, figures) in choices.per_label(&[]).iter().enumerate() {
             assert_figures(name, figures, &case["per_label"][label]);
         }
@@ -157,7 +157,7 @@ proptest! {
     #[test]
     fn more_labels_count_each_row_once_and_copies_as_rows((rows, truth) in chosen_rows()) {
         let mut choices = Choices::new(&rows, &truth);
-        let (figures, grid) = (choices.figures(), choices.confusion());
+        let (figures, grid) = (choices.figures(), choices.confusion().grid);
         prop_assert!(figures.list().into_iter().flatten().all(|x| (0.0..=1.0).contains(&x)));
         prop_assert_eq!(grid.concat().iter().sum::<u64>(), rows.len() as u64);
         let is_right = |row: &usize| crate::stats::argmax(&rows[*row]) == truth[*row];

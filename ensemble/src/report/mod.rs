@@ -8,10 +8,22 @@ mod tables;
 
 use std::fmt;
 
+use crate::ensemble::pretty_json;
+use crate::error::Result;
 use crate::evaluation::Evaluation;
 use crate::training::Training;
-pub(crate) use page::page;
-pub(crate) use plots::plots;
+
+impl Training {
+    /// The names and contents of `metrics.json`, the plots and `report.html`.
+    pub fn documents(&self) -> Result<Vec<(&'static str, Vec<u8>)>> {
+        let plots = plots::plots(&self.record)?;
+        let page = page::page(self, &plots);
+        let mut documents = vec![("metrics.json", pretty_json(&self.record).into_bytes())];
+        documents.extend(plots.into_iter().map(|plot| (plot.file, plot.png)));
+        documents.push(("report.html", page.into_bytes()));
+        Ok(documents)
+    }
+}
 
 impl fmt::Display for Training {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

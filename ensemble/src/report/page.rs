@@ -10,7 +10,7 @@ use crate::training::{HeldOut, Record, Training};
 
 const HEAD: &str = include_str!("head.html");
 
-pub(crate) fn page(training: &Training, plots: &[Plot]) -> String {
+pub(super) fn page(training: &Training, plots: &[Plot]) -> String {
     let record = &training.record;
     let overview = escape(&tables::overview(training).join(" "));
     let mut page = format!("{HEAD}<h1>Ensemble report</h1>\n<p>{overview}</p>\n");

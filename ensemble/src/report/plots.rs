@@ -15,14 +15,14 @@ const FINEST_STEP: f64 = 0.0005;
 /// A longer name would push the legend over the curves.
 const LEGEND_CHARS: usize = 22;
 
-pub(crate) struct Plot {
-    pub(crate) file: &'static str,
+pub(super) struct Plot {
+    pub(super) file: &'static str,
     pub(super) title: String,
-    pub(crate) png: Vec<u8>,
+    pub(super) png: Vec<u8>,
 }
 
 /// Without test rows there is only the loss to show.
-pub(crate) fn plots(record: &Record) -> Result<Vec<Plot>> {
+pub(super) fn plots(record: &Record) -> Result<Vec<Plot>> {
     let mut charts = Vec::new();
     let labels = &record.labels;
     if let Some(HeldOut { test, judged, .. }) = &record.held_out {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::evaluation::FeatureFigures;
 use crate::metrics::{
-    Assessment, Breakdown, Confusion, Figures, Interval, LabelFigures, shown_figures,
+    Assessment, Breakdown, Figures, Interval, LabelFigures, TwoByTwo, shown_figures,
 };
 use crate::training::{CrossValidation, METHOD_NAMES, Methods, Record, Training};
 
@@ -138,7 +138,7 @@ fn grid(counts: &[Vec<u64>], labels: &[String]) -> Table {
     Table::new("Confusion matrix (verdicts across)", &header, rows)
 }
 
-fn two_by_two(counts: &Confusion, intervals: &Confusion<Interval>, labels: &[String]) -> Table {
+fn two_by_two(counts: &TwoByTwo, intervals: &TwoByTwo<Interval>, labels: &[String]) -> Table {
     let (counts, intervals) = (counts.grid(), intervals.grid());
     let row = |label: usize| {
         let cell = |v: usize| format!("{} ({})", counts[label][v], range(intervals[label][v], 0));

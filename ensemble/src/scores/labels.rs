@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Scores;
-use super::read::parse_number;
+use super::{Scores, parse_number};
 use crate::error::{Error, Result, require};
 use crate::metrics::contradicts;
 
@@ -118,6 +117,16 @@ impl Scores {
 pub(crate) fn key(label: &str) -> String {
     let word = || label.trim().to_lowercase().replace([' ', '-'], "_");
     parse_number(label).map_or_else(word, |number| number.to_string())
+}
+
+/// For each label, the place of the feature that bears its name; `None` unless every label has one.
+pub(crate) fn namesakes(labels: &[String], features: &[String]) -> Option<Vec<usize>> {
+    labels.iter().map(|label| namesake(label, features)).collect()
+}
+
+/// The place of the one among `names` that is spelt like `name`.
+pub(crate) fn namesake(name: &str, names: &[String]) -> Option<usize> {
+    names.iter().position(|other| key(other) == key(name))
 }
 
 fn require_distinct(names: &[String]) -> Result<()> {

@@ -1,7 +1,8 @@
 //! What each column of a scores file is.
 
+use newsjury_sources::scores::{Table, heading};
+
 use super::ReadSettings;
-use super::table::{Table, heading};
 use crate::error::{Error, Result, require};
 use crate::features::{CUES, is_cue};
 use crate::identity::Identity;

@@ -1,15 +1,13 @@
 //! The table that `agents extract` writes, held in memory column by column.
 
-mod bounded;
 mod in_memory;
-mod json_lines;
 mod labels;
 mod layout;
 mod read;
 mod shards;
 mod stories;
-mod table;
 
+use newsjury_sources::scores::heading;
 use newsjury_text::Sketch;
 
 use crate::error::{Error, Result, require};
@@ -18,8 +16,8 @@ use crate::identity::Identity;
 use crate::matrix::Matrix;
 use crate::stats::mean;
 
-pub(crate) use labels::{MOST_LABELS, key as label_key};
-pub(crate) use stories::{Mark, SPLIT_COLUMNS, Stories};
+pub(crate) use labels::{MOST_LABELS, key as label_key, namesake, namesakes};
+pub(crate) use stories::{Mark, SPLIT_COLUMNS, SPLIT_FILE, Stories};
 
 /// What to take from scores files. [`Ensemble::read_settings`](crate::Ensemble::read_settings)
 /// gives the settings that suit a saved ensemble.
@@ -121,7 +119,7 @@ impl Scores {
 
     /// One of the settings' `columns`, if a name is given.
     pub(crate) fn column(&self, name: Option<&str>) -> Result<Option<&Texts>> {
-        let Some(name) = name.map(table::heading) else { return Ok(None) };
+        let Some(name) = name.map(heading) else { return Ok(None) };
         let found = self.kept.iter().find(|(kept, _)| *kept == name);
         require!(found.is_some(), Scores, "the column `{name}` is not among those that were read");
         Ok(found.map(|(_, texts)| texts))
@@ -201,4 +199,9 @@ impl Texts {
 /// Equal for values of a grouping column that differ only in letter case.
 pub(crate) fn group_key(value: &str) -> String {
     value.trim().to_lowercase()
+}
+
+/// No score has a thousands separator, so a comma can only be a decimal one.
+fn parse_number(cell: &str) -> Option<f64> {
+    cell.parse().or_else(|_| cell.replace(',', ".").parse()).ok()
 }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use newsjury_text::Sketch;
+use newsjury_sources::scores::{Table, heading};
+use newsjury_text::{Sketch, first_characters};
 
 use super::layout::{Layout, SKETCH};
 use super::shards::Shards;
-use super::table::{Table, heading};
-use super::{ReadSettings, Scores, Texts};
+use super::{ReadSettings, Scores, Texts, parse_number};
 use crate::error::{Error, Result, require};
 use crate::features::{fault_of_value, is_cue};
 use crate::identity::Identity;
@@ -77,7 +77,7 @@ impl Scores {
             return Err(table.fault(format!(
                 "its format is {format:?}, and this release reads format {FORMAT}; update newsjury, \
                  or remove the row if it is a total or a note"
-            )));
+            )).into());
         }
         let identity = layout.identity.map(|column| table.value(column));
         let labels = table.value(layout.labels);
@@ -121,7 +121,7 @@ impl Scores {
         self.errors.push(error);
         self.languages.push(table.value(layout.language));
         self.text_hashes.push(table.value(layout.text_hash));
-        self.excerpts.push(start_of(table.text(layout.excerpt), EXCERPT_CHARS));
+        self.excerpts.push(first_characters(table.text(layout.excerpt), EXCERPT_CHARS));
         for ((_, texts), &place) in self.kept.iter_mut().zip(&layout.kept) {
             texts.push(table.text(Some(place)));
         }
@@ -130,16 +130,9 @@ impl Scores {
 }
 
 pub(super) fn read_sketch(table: &Table, column: Option<usize>) -> Result<Sketch> {
-    Sketch::parse(table.value(column)).ok_or_else(|| {
-        table.fault(format!(
-            "`{SKETCH}` is damaged, or of a newer release; make the file again, or update newsjury"
-        ))
-    })
-}
-
-/// No score has a thousands separator, so a comma can only be a decimal one.
-pub(super) fn parse_number(cell: &str) -> Option<f64> {
-    cell.parse().or_else(|_| cell.replace(',', ".").parse()).ok()
+    let remedy = "make the file again, or update newsjury";
+    let fault = || table.fault(format!("`{SKETCH}` is damaged, or of a newer release; {remedy}"));
+    Ok(Sketch::parse(table.value(column)).ok_or_else(fault)?)
 }
 
 fn read_score(cell: &str, column: &str, from_model: bool) -> std::result::Result<f64, String> {
@@ -153,12 +146,8 @@ fn read_score(cell: &str, column: &str, from_model: bool) -> std::result::Result
         };
         return Err(format!(
             "`{column}` is {:?}, which is not a number{remedy}",
-            start_of(cell, 40)
+            first_characters(cell, 40)
         ));
     };
     fault_of_value(column, value).map_or(Ok(value), Err)
-}
-
-fn start_of(text: &str, chars: usize) -> &str {
-    text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
 }

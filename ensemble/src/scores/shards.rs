@@ -1,15 +1,13 @@
 //! Holds shards to being one whole set, and puts their rows back in the order of the input.
-//!
-//! Row r of the input is in shard (r − 1) mod N + 1, and its `shard` cell reads
-//! `I/N of ROWS#FINGERPRINT`. Any other cell marks scores that are no shard.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use newsjury_sources::Shard;
+use newsjury_sources::scores::Table;
+
 use super::layout::Layout;
-use super::read::parse_number;
-use super::table::Table;
-use super::{Scores, Texts};
+use super::{Scores, Texts, parse_number};
 use crate::error::{Error, Result, require};
 
 const SHARDS_NAMED: usize = 10;
@@ -24,23 +22,9 @@ struct Set {
 }
 
 impl Set {
-    /// The shard's index and its set.
-    fn parse(cell: &str) -> Option<(usize, Self)> {
-        let (shard, input) = cell.split_once(" of ")?;
-        let ((index, count), (rows, fingerprint)) =
-            (shard.split_once('/')?, input.split_once('#')?);
-        let (index, count, rows) = (index.parse().ok()?, count.parse().ok()?, rows.parse().ok()?);
-        let set = Self { count, rows, fingerprint: fingerprint.to_owned() };
-        (1..=count).contains(&index).then_some((index, set))
-    }
-
-    fn holds(&self, index: usize, row: usize) -> bool {
-        (1..=self.rows).contains(&row) && (row - 1) % self.count + 1 == index
-    }
-
-    /// The size of a shard that has rows.
-    fn size(&self, index: usize) -> usize {
-        (self.rows - index) / self.count + 1
+    fn parse(cell: &str) -> Option<(Shard, Self)> {
+        let (shard, rows, fingerprint) = Shard::from_stamp(cell)?;
+        Some((shard, Self { count: shard.count(), rows, fingerprint: fingerprint.to_owned() }))
     }
 }
 
@@ -48,8 +32,8 @@ impl Set {
 pub(super) struct Shards {
     /// The first row's file, and its set if it is a shard.
     first: Option<(String, Option<Set>)>,
-    /// By index: the shard's file and the rows found.
-    found: BTreeMap<usize, (String, usize)>,
+    /// Each shard's file and the rows found.
+    found: BTreeMap<Shard, (String, usize)>,
     /// By row of the input: where it stands among the rows read.
     places: BTreeMap<usize, usize>,
     empty_file: Option<PathBuf>,
@@ -73,7 +57,7 @@ impl Shards {
             .get_or_insert_with(|| (file.to_string(), Set::parse(cell).map(|(_, set)| set)));
         let mixed =
             |cause| Err(Error::Mismatch(format!("{cause}; give the shards of one run only")));
-        let (index, set) = match (Set::parse(cell), first_set) {
+        let (shard, set) = match (Set::parse(cell), first_set) {
             (None, None) => return Ok(()),
             (None, Some(_)) => return mixed(format!("{first_file} is a shard and {file} is not")),
             (Some(_), None) => return mixed(format!("{file} is a shard and {first_file} is not")),
@@ -93,17 +77,16 @@ impl Shards {
             (Some(shard), Some(_)) => shard,
         };
         let row = parse_number(table.value(layout.row)).map(|row| row as usize);
-        let Some(row) = row.filter(|&row| set.holds(index, row)) else {
-            return Err(table.fault(format!("its `row` is none of shard {index}/{}", set.count)));
+        let Some(row) = row.filter(|&row| (1..=set.rows).contains(&row) && shard.holds(row)) else {
+            return Err(table.fault(format!("its `row` is none of shard {shard}")).into());
         };
-        let (earlier, rows) = self.found.entry(index).or_insert_with(|| (file.to_string(), 0));
+        let (earlier, rows) = self.found.entry(shard).or_insert_with(|| (file.to_string(), 0));
         *rows += 1;
         require!(
             self.places.insert(row, self.places.len()).is_none(),
             Mismatch,
-            "shard {index}/{} is given twice: row {row} of the input is in {earlier} and again in \
-             {file}",
-            set.count
+            "shard {shard} is given twice: row {row} of the input is in {earlier} and again in \
+             {file}"
         );
         Ok(())
     }
@@ -114,10 +97,10 @@ impl Shards {
             let empty = self.empty_file.map(|file| format!("{} is empty", file.display()));
             return empty.map_or(Ok(()), |cause| Err(Error::Scores(cause)));
         };
-        let count = set.count;
-        let with_rows = count.min(set.rows);
-        let missing = (1..=with_rows).filter(|index| !self.found.contains_key(index));
-        let named: Vec<_> = missing.take(SHARDS_NAMED).map(|it| format!("{it}/{count}")).collect();
+        let with_rows = set.count.min(set.rows);
+        let missing =
+            Shard::all(set.count).take(with_rows).filter(|it| !self.found.contains_key(it));
+        let named: Vec<_> = missing.take(SHARDS_NAMED).map(|shard| shard.to_string()).collect();
         let missing = match with_rows - self.found.len() {
             1 => format!("shard {} is", named[0]),
             ..=SHARDS_NAMED => format!("shards {} are", named.join(", ")),
@@ -128,12 +111,12 @@ impl Shards {
             Scores,
             "{missing} missing or without rows; give the files of all shards together. {TO_USE_A_PART}"
         );
-        for (&index, (file, rows)) in &self.found {
-            let size = set.size(index);
+        for (shard, (file, rows)) in &self.found {
+            let size = shard.size(set.rows);
             require!(
                 *rows == size,
                 Scores,
-                "{file} is cut short: it has {rows} of the {size} rows of shard {index}/{count}; \
+                "{file} is cut short: it has {rows} of the {size} rows of shard {shard}; \
                  extract that shard again. {TO_USE_A_PART}"
             );
         }

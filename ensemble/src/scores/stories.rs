@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
+use newsjury_sources::scores::Table;
 use newsjury_text::{Groups, Sketch};
 
 use super::Scores;
 use super::layout::SKETCH;
 use super::read::read_sketch;
-use super::table::Table;
 use crate::error::{Result, require};
 
+pub(crate) const SPLIT_FILE: &str = "split.csv";
 pub(crate) const SPLIT_COLUMNS: [&str; 5] = ["id", "part", "text_hash", SKETCH, "scores"];
 
 /// What a row is known by when it comes again. Any part may be blank.

@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::examples::{Examples, Parts};
 use crate::error::Result;
-use crate::features::namesakes;
 use crate::label_free::{HighestZ, LabelFree};
 use crate::learned::{Fitted, Learned, Sample};
 use crate::metrics::{Figures, Judged};
+use crate::scores::namesakes;
 use crate::stats::{both_labels, deviation, mean};
 
 pub(crate) const METHOD_NAMES: [&str; 3] = ["network", "linear model", "label-free"];

@@ -3,22 +3,20 @@
 mod comparison;
 mod examples;
 mod held_out;
-mod settings;
 mod split;
 
 use serde::Serialize;
 
-use crate::ensemble::{Ensemble, Origin, Rule, pretty_json};
+use crate::ensemble::{Ensemble, Origin, Rule};
 use crate::error::Result;
 use crate::evaluation::{FORMAT, LeftOut, warn_of_chance};
 use crate::identity::Identity;
-use crate::learned::{Agents, Fitted, History, Learned, ThresholdRule};
-use crate::scores::{SPLIT_COLUMNS, Scores};
+use crate::learned::{Agents, Fitted, History, Learned, ThresholdRule, TrainSettings};
+use crate::scores::{SPLIT_COLUMNS, SPLIT_FILE, Scores};
 use comparison::cross_validate;
 pub(crate) use comparison::{CrossValidation, METHOD_NAMES, Methods};
 use examples::{Examples, Parts};
 pub(crate) use held_out::HeldOut;
-pub use settings::TrainSettings;
 
 /// A trained ensemble and all that was measured on the way. `Display` gives the figures as tables.
 #[derive(Debug)]
@@ -116,7 +114,7 @@ fn warn_of_few_negatives(examples: &Examples, parts: &Parts) {
 impl Training {
     /// Where in an ensemble's folder [`Ensemble::evaluate`] looks for the
     /// [`split_table`](Self::split_table), as CSV.
-    pub const SPLIT_FILE: &str = "split.csv";
+    pub const SPLIT_FILE: &str = SPLIT_FILE;
 
     /// The trained ensemble.
     pub fn ensemble(&self) -> &Ensemble {
@@ -138,15 +136,5 @@ impl Training {
             scores.mark(row, values).into_cells(part.unwrap_or_default())
         });
         Ok([SPLIT_COLUMNS.map(String::from)].into_iter().chain(rows))
-    }
-
-    /// The names and contents of `metrics.json`, the plots and `report.html`.
-    pub fn documents(&self) -> Result<Vec<(&'static str, Vec<u8>)>> {
-        let plots = crate::report::plots(&self.record)?;
-        let page = crate::report::page(self, &plots);
-        let mut documents = vec![("metrics.json", pretty_json(&self.record).into_bytes())];
-        documents.extend(plots.into_iter().map(|plot| (plot.file, plot.png)));
-        documents.push(("report.html", page.into_bytes()));
-        Ok(documents)
     }
 }

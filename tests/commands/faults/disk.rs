@@ -14,7 +14,7 @@ fn an_output_that_does_not_fit_leaves_the_earlier_one() {
     for (command, full) in [
         ("agents extract in.csv --readout cues", "cannot write out/a.csv"),
         ("ensemble predict scores.csv --label-free --prior 0.5", "cannot write out/a.csv"),
-        ("newsjury triage in.csv --readout cues", "cannot write in TMPDIR"),
+        ("newsjury triage in.csv --readout cues --prior 0.5", "cannot write out/a.csv"),
     ] {
         desk.write("out/a.csv", "earlier");
         let (line, earlier) = (format!("{command} -o out/a.csv"), desk.files("out"));

@@ -1,130 +1,91 @@
 //! Downloads from a hub on loopback that spoils them.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
-use std::process::Command;
-use std::sync::{Arc, Mutex};
+use std::process::Stdio;
 use std::{fs, thread};
 
-use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, SHA256, digest};
-use serde_json::json;
-
-use super::rig::{CONVERTED, Files, finish, with_room};
+use super::hub::{COMMIT, Fault, Hub, LAST_SHARD, checksum};
+use super::rig::{CONVERTED, finish, with_room};
 use crate::models::edit;
-use crate::support::Desk;
 
-const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
-const LAST_SHARD: &str = "model-00002-of-00002.safetensors";
+const REPOSITORY: &str = "hf/hub/models--any--model";
 
-#[derive(Clone, Copy, Debug)]
-enum Fault {
-    Cut,
-    /// Cut, and with no length to tell it by.
-    QuietlyCut,
-    FlippedBit,
-    ErrorPage,
-}
-
-#[derive(Default)]
-struct State {
-    fault: Option<(&'static str, Fault)>,
-    downloads: Vec<String>,
-}
-
-/// Every repository on it holds the tiny model.
-struct Hub {
-    desk: Desk,
-    url: String,
-    state: Arc<Mutex<State>>,
-}
-
-impl Hub {
-    fn new() -> Self {
-        let (desk, listener) = (Desk::with_articles(1), TcpListener::bind("127.0.0.1:0").unwrap());
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let (files, state) = (desk.files("tiny-qwen2"), Arc::new(Mutex::default()));
-        let shared = Arc::clone(&state);
-        thread::spawn(move || {
-            listener
-                .incoming()
-                .for_each(|it| answer(&it.unwrap(), &files, &mut shared.lock().unwrap()));
-        });
-        Self { desk, url, state }
+#[test]
+fn the_cache_is_laid_out_as_the_hubs_other_clients_expect() {
+    let hub = Hub::new();
+    hub.assert_pulls_the_model(None);
+    let folder = hub.desk.path(REPOSITORY);
+    assert_eq!(fs::read_to_string(folder.join("refs/main")).unwrap(), COMMIT);
+    let blobs = hub.desk.files(&format!("{REPOSITORY}/blobs"));
+    let links = hub.desk.files(&format!("{REPOSITORY}/snapshots/{COMMIT}"));
+    assert_eq!((blobs.len(), links.len()), (6, 6));
+    for (name, bytes) in links {
+        assert!(bytes == hub.desk.files("tiny-qwen2")[&name], "{name}");
+        let blob = fs::read_link(folder.join("snapshots").join(COMMIT).join(&name)).unwrap();
+        assert_eq!(blob.to_str().unwrap(), format!("../../blobs/{}", checksum(&name, &bytes)));
     }
 
-    /// `agents pull`, with a fault in one file.
-    fn pull(&self, fault: Option<(&'static str, Fault)>) -> Command {
-        *self.state.lock().unwrap() = State { fault, downloads: Vec::new() };
-        let mut command = self.desk.line("agents pull any/model");
-        command.env("HF_ENDPOINT", &self.url).env_remove("HF_HUB_OFFLINE").env_remove("HF_TOKEN");
-        command.env("NO_PROXY", "127.0.0.1");
-        command
-    }
-
-    /// Gives the files that were downloaded.
-    fn assert_pulls_the_model(&self) -> Vec<String> {
-        let path = finish(&mut self.pull(None)).exits(0).stdout;
-        // A converted model is named by a hash of its contents.
-        assert_eq!(self.desk.pull().display().to_string(), path.trim_end());
-        self.state.lock().unwrap().downloads.clone()
-    }
-}
-
-fn checksum(name: &str, bytes: &[u8]) -> String {
-    let hash = if name.ends_with(".safetensors") {
-        digest(&SHA256, bytes)
-    } else {
-        digest(
-            &SHA1_FOR_LEGACY_USE_ONLY,
-            &[format!("blob {}\0", bytes.len()).as_bytes(), bytes].concat(),
-        )
-    };
-    hash.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn answer(mut stream: &TcpStream, files: &Files, state: &mut State) {
-    let lines = BufReader::new(stream).lines().map_while(Result::ok);
-    let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-    let Some(request) = head.first() else { return };
-    let name = request.trim_end_matches(" HTTP/1.1").rsplit('/').next().unwrap();
-    let siblings: Vec<_> = files.keys().map(|name| json!({"rfilename": name})).collect();
-    let listing = json!({"id": "any/model", "sha": COMMIT, "siblings": siblings}).to_string();
-    let mut body = files.get(name).cloned().unwrap_or(listing.into());
-    let (etag, mut status, mut length) = (checksum(name, &body), 200, Some(body.len()));
-    if request.starts_with("HEAD") {
-        body.clear();
-    } else if files.contains_key(name) {
-        state.downloads.push(name.to_owned());
-        let half = body.len() / 2;
-        match state.fault.filter(|(file, _)| *file == name).map(|(_, fault)| fault) {
-            Some(Fault::Cut) => body.truncate(half),
-            Some(Fault::QuietlyCut) => (body, length) = (body[..half].to_vec(), None),
-            Some(Fault::FlippedBit) => body[half] ^= 1,
-            Some(Fault::ErrorPage) => (status, body, length) = (403, b"<p>Sign in".to_vec(), None),
-            None => {}
-        }
-    }
-    let length = length.map(|length| format!("Content-Length: {length}\r\n")).unwrap_or_default();
-    let head = format!(
-        "HTTP/1.1 {status} -\r\nETag: \"{etag}\"\r\nX-Repo-Commit: {COMMIT}\r\n{length}\
-         Connection: close\r\n\r\n"
-    );
-    // The client may have left.
-    let _ = stream.write_all(&[head.into_bytes(), body].concat());
+    // As when a new commit leaves these files unchanged.
+    fs::remove_dir_all(folder.join("snapshots")).unwrap();
+    fs::remove_dir_all(hub.desk.path(CONVERTED)).unwrap();
+    hub.assert_pulls_the_model(None);
+    assert_eq!(hub.downloads(), []);
 }
 
 #[test]
-fn a_broken_download_is_not_used_and_the_next_run_goes_on_from_that_file() {
-    for (file, fault) in [
-        (LAST_SHARD, Fault::Cut),
-        (LAST_SHARD, Fault::QuietlyCut),
-        (LAST_SHARD, Fault::FlippedBit),
-        ("tokenizer.json", Fault::ErrorPage),
+fn a_broken_download_goes_on_from_where_it_broke() {
+    let hub = Hub::new();
+    let size = hub.size(LAST_SHARD);
+    let sixths: Vec<_> = (0..size).step_by(size.div_ceil(6)).collect();
+    for (fault, starts) in [
+        (Fault::Cut, &sixths[..]),
+        (Fault::QuietlyCut, &sixths),
+        (Fault::CutOnceAndRangeIgnored, &sixths[..2]),
+        (Fault::BusyOnce, &[0, 0]),
     ] {
         let hub = Hub::new();
-        finish(&mut hub.pull(Some((file, fault)))).exits(2).says("try again");
+        hub.assert_pulls_the_model(Some(fault));
+        assert_eq!(hub.starts(LAST_SHARD), starts, "{fault:?}");
+    }
+}
+
+#[test]
+fn a_download_that_keeps_failing_says_why_and_the_next_run_goes_on_from_that_file() {
+    let fail = |fault, reason| {
+        let hub = Hub::new();
+        let mut pull = hub.pull(Some(fault));
+        if fault == Fault::Stall {
+            pull.env("HF_HUB_DOWNLOAD_TIMEOUT", "1");
+        }
+        finish(&mut pull).exits(2).says(reason).says("try again");
         assert_eq!(hub.desk.converted("gguf").len(), 0);
-        assert_eq!(hub.assert_pulls_the_model()[0], file, "{fault:?}");
+        hub.assert_pulls_the_model(None);
+        assert!(fault == Fault::Stall || hub.downloads() == [(LAST_SHARD.into(), 0)], "{fault:?}");
+    };
+    thread::scope(|scope| {
+        scope.spawn(|| fail(Fault::FlippedBit, "damaged twice"));
+        scope.spawn(|| fail(Fault::ErrorPage, "403"));
+        scope.spawn(|| fail(Fault::Stall, "timed out"));
+    });
+}
+
+#[test]
+fn a_killed_download_goes_on_from_its_part_unless_that_is_damaged() {
+    for is_damaged in [false, true] {
+        let hub = Hub::new();
+        let tag = checksum(LAST_SHARD, &hub.desk.files("tiny-qwen2")[LAST_SHARD]);
+        let part = hub.desk.path(&format!("{REPOSITORY}/blobs/{tag}.newsjury.incomplete"));
+        let half = hub.size(LAST_SHARD) / 2;
+        let mut run = hub.pull(Some(Fault::Stall)).stderr(Stdio::null()).spawn().unwrap();
+        while fs::metadata(&part).map_or(0, |about| about.len()) < half as u64 {
+            assert_eq!(run.try_wait().unwrap(), None);
+            thread::sleep(std::time::Duration::from_millis(5));
+        }
+        run.kill().unwrap();
+        run.wait().unwrap();
+        edit(&part, |bytes| bytes[half / 2] ^= u8::from(is_damaged));
+        hub.assert_pulls_the_model(None);
+        assert_eq!(hub.starts(LAST_SHARD), if is_damaged { vec![half, 0] } else { vec![half] });
+        assert!(!part.exists());
     }
 }
 
@@ -132,16 +93,55 @@ fn a_broken_download_is_not_used_and_the_next_run_goes_on_from_that_file() {
 fn a_download_that_does_not_fit_is_finished_later() {
     let hub = Hub::new();
     finish(with_room(&mut hub.pull(None), 100_000)).exits(2).says("Make room");
-    assert_eq!(hub.assert_pulls_the_model().len(), 2);
+    hub.assert_pulls_the_model(None);
+    assert_eq!(Vec::from_iter(hub.downloads().iter().map(|(_, start)| *start)), [100_000, 0]);
 }
 
 #[test]
 fn weights_that_were_damaged_in_the_cache_are_fetched_again() {
     let hub = Hub::new();
-    hub.assert_pulls_the_model();
+    hub.assert_pulls_the_model(None);
     fs::remove_dir_all(hub.desk.path(CONVERTED)).unwrap();
-    let shard =
-        hub.desk.path(&format!("hf/hub/models--any--model/snapshots/{COMMIT}/{LAST_SHARD}"));
+    let shard = hub.desk.path(&format!("{REPOSITORY}/snapshots/{COMMIT}/{LAST_SHARD}"));
     edit(&shard, |bytes| bytes[100_000] ^= 1);
-    assert_eq!(hub.assert_pulls_the_model(), [LAST_SHARD]);
+    hub.assert_pulls_the_model(None);
+    assert_eq!(hub.downloads(), [(LAST_SHARD.into(), 0)]);
+}
+
+#[test]
+fn the_token_goes_to_the_hub_and_not_to_its_storage() {
+    for (variable, value, sent) in [
+        ("HF_TOKEN", "given", Some("Bearer given")),
+        ("HF_TOKEN", "", Some("Bearer saved")),
+        ("HF_TOKEN_PATH", "elsewhere", Some("Bearer moved")),
+        ("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1", None),
+    ] {
+        let hub = Hub::new();
+        fs::create_dir_all(hub.desk.path("hf")).unwrap();
+        fs::write(hub.desk.path("hf/token"), "saved\n").unwrap();
+        fs::write(hub.desk.path("elsewhere"), "moved").unwrap();
+        finish(hub.pull(None).env(variable, value)).exits(0);
+        assert!(hub.requests().iter().any(|request| request.is_to_storage));
+        for request in hub.requests() {
+            assert_eq!(request.authorization.as_deref(), sent.filter(|_| !request.is_to_storage));
+        }
+    }
+}
+
+#[test]
+fn a_proxy_carries_every_request() {
+    let hub = Hub::new();
+    finish(hub.pull(None).env("HTTP_PROXY", &hub.storage).env("NO_PROXY", "")).exits(0);
+    assert_ne!(hub.downloads(), []);
+    assert!(hub.requests().iter().all(|request| request.is_to_storage));
+}
+
+#[test]
+fn offline_nothing_is_asked_and_the_cache_is_used() {
+    let hub = Hub::new();
+    finish(hub.pull(None).env("HF_HUB_OFFLINE", "1")).exits(2).says("HF_HUB_OFFLINE");
+    assert!(hub.requests().is_empty());
+    hub.assert_pulls_the_model(None);
+    fs::remove_dir_all(hub.desk.path(CONVERTED)).unwrap();
+    finish(hub.pull(None).env("HF_HUB_OFFLINE", "1")).exits(0);
 }

@@ -1,4 +1,7 @@
-//! Runs that are killed at seeded moments, and runs that start together.
+//! Runs that are killed, and runs that start together.
+//!
+//! Seeded delays vary where a signal lands. No test needs it to come in time: a run is either kept
+//! from finishing, or killed by a limit at a given byte.
 
 use std::fs;
 use std::time::Duration;
@@ -22,6 +25,21 @@ fn readings(desk: &Desk) -> usize {
     cache.and_then(|cache| cache.query_row(count, [], |row| row.get(0))).unwrap_or(0)
 }
 
+/// Empties the cache, and keeps any later run from finishing: it spins on its sixteenth reading.
+fn ration_readings(desk: &Desk) {
+    change_cache(
+        desk,
+        "DELETE FROM readings;
+         CREATE TRIGGER ration BEFORE INSERT ON readings WHEN total_changes() >= 15 BEGIN
+             SELECT count(*) FROM (WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT * FROM n);
+         END",
+    );
+}
+
+fn change_cache(desk: &Desk, sql: &str) {
+    Connection::open(desk.path("cache/readings.sqlite")).unwrap().execute_batch(sql).unwrap();
+}
+
 fn up_to(random: &mut StdRng, microseconds: u64) -> Duration {
     Duration::from_micros(random.random_range(0..microseconds))
 }
@@ -35,28 +53,19 @@ fn visible(mut files: Files) -> Files {
 fn assert_resumes(line: &str, signal: i32, stops: usize) {
     let (desk, mut random) = (Desk::with_probes(20 * stops), StdRng::seed_from_u64(20));
     desk.sh(line).exits(0);
-    let (unbroken, all) = (desk.files("out"), readings(&desk));
-    let start_over = || ["out", "cache"].map(|folder| fs::remove_dir_all(desk.path(folder)).ok());
-    start_over();
-    let mut landed = 0;
-    for _ in 0..10 * stops {
+    let unbroken = desk.files("out");
+    fs::remove_dir_all(desk.path("out")).unwrap();
+    ration_readings(&desk);
+    for stop in 0..stops {
         // Every fourth comes as the run starts, and the others once it has stored something new.
-        let (before, is_early) = (readings(&desk), landed % 4 == 3);
+        let (before, is_early) = (readings(&desk), stop % 4 == 3);
         let is_due = || is_early || readings(&desk) > before;
         let delay = up_to(&mut random, if is_early { 50_000 } else { 5_000 });
-        if !desk.stop(line, signal, is_due, delay) || readings(&desk) == all {
-            // On a busy machine the signal may come too late to count.
-            start_over();
-            continue;
-        }
+        assert!(desk.stop(line, signal, is_due, delay));
         assert!(readings(&desk) >= before + usize::from(!is_early));
         assert_eq!(desk.files("out").len(), 0);
-        landed += 1;
-        if landed == stops {
-            break;
-        }
     }
-    assert_eq!(landed, stops);
+    change_cache(&desk, "DROP TRIGGER ration");
     let stored = readings(&desk);
     let last = desk.sh(line).exits(0);
     if line.contains("extract") {
@@ -82,10 +91,11 @@ fn a_killed_fit_resumes_to_the_same_probes() {
 
 #[test]
 fn a_killed_triage_leaves_no_scores_in_the_temporary_folder() {
-    let desk = Desk::with_probes(400);
+    let desk = Desk::with_probes(20);
+    desk.sh(&EXTRACT.replace("out/", "")).exits(0);
+    ration_readings(&desk);
     fs::create_dir(desk.path("tmp")).unwrap();
-    let line =
-        "env TMPDIR=tmp newsjury triage in.csv --probes probes.json --threads 1 -o out/a.csv";
+    let line = "env TMPDIR=tmp newsjury triage in.csv --prior 0.5 --probes probes.json --threads 1 -o out/a.csv";
     assert!(desk.stop(line, SIGKILL, || readings(&desk) > 0, Duration::ZERO));
     assert_eq!(desk.files("tmp").len() + desk.files("out").len(), 0);
 }
@@ -108,24 +118,25 @@ fn a_killed_training_never_leaves_an_ensemble_beside_another_runs_files() {
     desk.sh(&new_line).exits(0);
     let new = desk.files("run");
     desk.sh(&old_line).exits(0);
-    let (old, mut landed) = (desk.files("run"), 0);
-    for sign in
-        [".ensemble.json.part", ".split.csv.part", "..written.json.part"].iter().cycle().take(30)
-    {
-        let is_due = || desk.path("run").join(sign).exists();
-        desk.stop(&new_line, SIGKILL, is_due, up_to(&mut random, 50));
-        let left = desk.files("run");
-        landed += usize::from(left.keys().any(|name| name.ends_with(".part")));
-        let left = visible(left);
+    let old = desk.files("run");
+    let assert_unmixed_and_mended = || {
+        let left = visible(desk.files("run"));
         let is_whole = [&old, &new].into_iter().any(|run| left == visible(run.clone()));
         assert!(is_whole || !left.contains_key("ensemble.json"));
         desk.sh(&old_line).exits(0);
         assert!(desk.files("run") == old, "{:?}", desk.files("run").keys());
-        if landed == 3 {
-            return;
-        }
+    };
+    let largest = new.values().map(Vec::len).max().unwrap();
+    for bytes in [0, new["ensemble.json"].len() - 1, largest - 1] {
+        desk.kill_at_byte(bytes as u64, &new_line);
+        assert!(desk.files("run").keys().any(|name| name.ends_with(".part")));
+        assert_unmixed_and_mended();
     }
-    panic!("only {landed} kills came while the folder was being written");
+    for sign in [".ensemble.json.part", ".split.csv.part", "..written.json.part"] {
+        let is_due = || desk.path("run").join(sign).exists();
+        desk.stop(&new_line, SIGKILL, is_due, up_to(&mut random, 50));
+        assert_unmixed_and_mended();
+    }
 }
 
 #[test]
@@ -143,23 +154,17 @@ fn training_goes_on_in_a_folder_that_was_left_without_its_ensemble() {
 
 #[test]
 fn a_killed_conversion_leaves_no_model_and_any_later_run_clears_its_scratch() {
-    let (desk, mut random) = (Desk::with_articles(2), StdRng::seed_from_u64(20));
+    let desk = Desk::with_articles(2);
     let gguf = desk.pull();
-    let (whole, mut landed) = (fs::read(&gguf).unwrap(), 0);
-    for _ in 0..100 {
+    let whole = fs::read(&gguf).unwrap();
+    for bytes in [whole.len() / 2, whole.len()] {
         fs::remove_dir_all(desk.path(CONVERTED)).unwrap();
-        let is_due = || gguf.with_extension("partial").exists();
-        desk.stop("agents pull tiny-qwen2", SIGKILL, is_due, up_to(&mut random, 20_000));
-        landed += desk.converted("partial").len();
-        assert!(fs::read(&gguf).map_or(true, |found| found == whole));
+        desk.kill_at_byte(bytes as u64, "agents pull tiny-qwen2");
+        assert!(desk.converted("partial").len() == 1 && !gguf.exists());
         desk.sh("agents pull tiny-qwen2:f16").exits(0);
         assert_eq!(desk.converted("partial").len(), 0);
         assert!(fs::read(desk.pull()).unwrap() == whole);
-        if landed == 4 {
-            return;
-        }
     }
-    panic!("only {landed} kills came during a conversion");
 }
 
 #[test]

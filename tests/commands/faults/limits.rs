@@ -1,4 +1,4 @@
-//! Input past a limit, which must be refused within the memory that docs/faults.md states.
+//! Input past a limit, which must be refused within the memory that docs/files.md states.
 
 use std::fs;
 
@@ -15,7 +15,10 @@ fn capped(desk: &Desk, script: &str) -> Run {
 #[test]
 fn articles_past_a_limit_are_refused() {
     let desk = Desk::new();
-    desk.write("deep.json", format!("[{{\"text\": {}", "[".repeat(1_000_000)));
+    desk.write(
+        "deep.json",
+        format!("[{{\"text\": {}{}}}]", "[".repeat(1_000_000), "]".repeat(1_000_000)),
+    );
     desk.write("deep.html", "<div>".repeat(1_000_000));
     // Gzip files may be joined, so these unpack to 2 GB.
     for (name, start, unit) in

@@ -1,8 +1,9 @@
-//! Kills, full disks, broken downloads and damaged files: docs/faults.md, tried from outside.
+//! Kills, full disks, broken downloads and damaged files: docs/files.md, tried from outside.
 
 mod damage;
 mod disk;
 mod downloads;
+mod hub;
 mod kills;
 mod limits;
 mod outputs;

@@ -185,7 +185,7 @@ fn a_closed_pipe_is_no_error() {
         "newsjury check in.csv --ensemble run",
         "newsjury check in.csv --ensemble run --json",
         "newsjury claims empty.txt --model tiny-qwen2",
-        "newsjury triage in.csv --readout cues -o -",
+        "newsjury triage in.csv --readout cues --prior 0.5 -o -",
         "newsjury submit test.csv --authorship run -o -",
     ] {
         let run = finish(desk.line(line).stdout(closed()).stderr(closed()));

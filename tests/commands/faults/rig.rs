@@ -48,6 +48,7 @@ impl Desk {
         let mut command = Command::new("sh");
         command.args(["-c", &format!("exec {line}")]).current_dir(self.path(""));
         command.env("PATH", path).env("NEWSJURY_CACHE", self.path("cache"));
+        command.env("NEWSJURY_SKIP_TRIAL", "1");
         command.env("HF_HOME", self.path("hf")).env("HF_HUB_CACHE", self.path("hf/hub"));
         command.env("HF_HUB_OFFLINE", "1").stdin(Stdio::null());
         command
@@ -60,6 +61,20 @@ impl Desk {
     /// As on a disk on which no file can grow past this size.
     pub fn sh_with_room(&self, bytes: u64, line: &str) -> Run {
         finish(with_room(&mut self.line(line), bytes))
+    }
+
+    /// The system kills the run as it takes any file past this size.
+    pub fn kill_at_byte(&self, bytes: u64, line: &str) {
+        let mut command = self.line(line);
+        // SAFETY: both calls may be made between fork and exec.
+        unsafe {
+            with_room(&mut command, bytes).pre_exec(|| {
+                libc::signal(libc::SIGXFSZ, libc::SIG_DFL);
+                libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+                Ok(())
+            });
+        }
+        assert_eq!(command.output().unwrap().status.signal(), Some(libc::SIGXFSZ));
     }
 
     /// Sends `signal` a `delay` after `is_due`. False if the run had ended by then.

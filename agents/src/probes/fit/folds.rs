@@ -1,12 +1,11 @@
 //! Which fold each fitted row is in. Repeats of a story always share one.
 
-use crate::articles::Article;
-use crate::audit::join_repeats;
+use newsjury_text::{Article, Groups};
 
 /// For each row, the first row that tells the same story, opens the same way or is in its group.
 fn stories(articles: &[&Article], openings: &[String], is_grouped: bool) -> Vec<usize> {
     let texts: Vec<&str> = articles.iter().map(|article| article.text.as_str()).collect();
-    let mut stories = join_repeats(&texts);
+    let mut stories = Groups::of_repeats(&texts);
     stories.join_equal(|row| openings.get(row));
     stories.join_equal(|row| articles[row].kept.first().filter(|it| is_grouped && !it.is_empty()));
     stories.firsts()
@@ -67,11 +66,12 @@ mod tests {
     use super::*;
 
     fn corpus() -> (Vec<Article>, Vec<String>) {
-        let article = |row: usize| Article {
-            label: Some(row % 2),
-            kept: vec![format!("outlet {}", row / 5)],
-            source: format!("file {}", row / 10),
-            ..Article::new("", format!("word{row}"))
+        let article = |row: usize| {
+            let mut article = Article::new("", format!("word{row}"));
+            article.label = Some(row % 2);
+            article.kept = vec![format!("outlet {}", row / 5)];
+            article.source = format!("file {}", row / 10);
+            article
         };
         ((0..20).map(article).collect(), (0..20).map(|row| format!("{row}")).collect())
     }

@@ -3,30 +3,31 @@
 mod contrast;
 mod folds;
 mod heads;
-mod options;
 mod ridge;
 mod sample;
 mod search;
 mod split;
 
+use newsjury_models::{Outline, Progress, States};
+
 pub use self::contrast::Contrast;
-pub use self::options::FitOptions;
-pub(super) use self::options::MAX_WEIGHT;
 use self::sample::{Sample, Source};
 use self::split::Split;
 use super::familiar::Familiar;
 use super::parts::Parts;
 use super::{FORMAT, Probes, Stored};
 use crate::articles::Article;
-use crate::engine::llama::Weights;
 use crate::error::{Error, Result};
-use crate::models::Model;
-use crate::panel::Panel;
-use crate::reading::{Progress, Resources};
+use crate::panel::{FitOptions, Panel};
+use crate::reading::Resources;
 
 /// Shared among the labels, each needing at least `LEAST_ROWS_PER_LABEL`.
 const LEAST_ROWS: usize = 20;
 const LEAST_ROWS_PER_LABEL: usize = 3;
+
+/// Measures how well scores tell the rows that are `true` from the others: their AUC, or `None`
+/// where all are alike. Metrics are the ensemble's, so pass `newsjury_ensemble::auc`.
+pub type Auc = fn(&[f64], &[bool]) -> Option<f64>;
 
 /// What [`Probes::fit`] made.
 #[derive(Clone, Debug)]
@@ -49,10 +50,11 @@ impl Probes {
     ///
     /// `progress` hears of each labelled article and contrast text once per text budget.
     pub fn fit(
-        model: &Model,
+        model: &dyn States,
         panel: &Panel,
         (articles, contrast): (&[Article], &Contrast),
         options: &FitOptions,
+        auc: Auc,
         resources: &Resources,
         progress: Progress,
     ) -> Result<Fitted> {
@@ -62,10 +64,13 @@ impl Probes {
         if options.folds.is_none() && folds::files(&labelled).1.len() < 2 {
             return Err(Error::Probes("leaving one file out takes two files or more".into()));
         }
-        let (usual_layer, is_encoder) = usual_layer_and_kind(model)?;
+        let Outline { layers, is_encoder } = model.outline()?;
         let mut options = options.clone();
         if options.layers.is_empty() {
-            options.layers.push(vec![usual_layer]);
+            // A decoder's later layers turn to predicting the next token, and an encoder's to its
+            // own task.
+            let eighths = if is_encoder { 6 } else { 3 };
+            options.layers.push(vec![(layers * eighths / 8).max(1)]);
         }
         let has_statistics = panel.file.asked().len() < panel.file.agents.len();
         if has_statistics && is_encoder {
@@ -73,7 +78,7 @@ impl Probes {
         }
         let with_statistics = has_statistics && !is_encoder;
         options.layers = options.layers.into_iter().map(rising).collect();
-        let source = Source { model, panel, resources, progress, with_statistics };
+        let source = Source { model, panel, resources, progress, is_encoder, with_statistics };
         let layers = rising(options.layers.concat());
         let sample = Sample::read(&source, &labelled, contrast, layers, &options.max_tokens)?;
         if let Some(fault) = &sample.first_fault {
@@ -93,7 +98,7 @@ impl Probes {
         }
 
         let (settings, trial) = search::best(&options, with_statistics, |settings| {
-            let trial = split.cross_validate(settings);
+            let trial = split.cross_validate(settings, auc);
             let aucs: Vec<f64> = trial.aucs.iter().flatten().copied().collect();
             (aucs.iter().sum::<f64>() / aucs.len().max(1) as f64, trial)
         });
@@ -129,13 +134,6 @@ fn rising(mut layers: Vec<usize>) -> Vec<usize> {
     layers.sort_unstable();
     layers.dedup();
     layers
-}
-
-/// A decoder's later layers turn to predicting the next token, and an encoder's to its own task.
-fn usual_layer_and_kind(model: &Model) -> Result<(usize, bool)> {
-    let weights = Weights::shared(model)?;
-    let eighths = if weights.is_encoder() { 6 } else { 3 };
-    Ok(((weights.layer_count() * eighths / 8).max(1), weights.is_encoder()))
 }
 
 fn check_labels(articles: &[&Article], panel: &Panel, which: &str) -> Result<()> {

@@ -1,14 +1,14 @@
 //! The labelled articles and contrast texts of one fit, as the model read them.
 
+use newsjury_models::{Layers, Progress, Reading, States};
+
 use super::contrast::{Contrast, Version};
 use crate::articles::Article;
 use crate::error::{Result, Unscored};
-use crate::models::Model;
 use crate::panel::Panel;
 use crate::probes::opening;
 use crate::probes::view::{Features, View};
-use crate::reading::{Progress, Reader, Reading, Resources};
-use crate::readout::plan_states;
+use crate::reading::{Reader, Resources};
 
 /// Bounds the sentence states that are in memory at once.
 const BATCH: usize = 128;
@@ -27,10 +27,11 @@ pub(super) struct Sample<'a> {
 }
 
 pub(super) struct Source<'a> {
-    pub model: &'a Model,
+    pub model: &'a dyn States,
     pub panel: &'a Panel,
     pub resources: &'a Resources,
     pub progress: Progress<'a>,
+    pub is_encoder: bool,
     pub with_statistics: bool,
 }
 
@@ -43,27 +44,30 @@ impl<'a> Sample<'a> {
         budgets: &[usize],
     ) -> Result<Self> {
         let texts: Vec<&Article> = labelled.iter().copied().chain(&contrast.articles).collect();
-        let (mut readings, mut openings) = (Vec::new(), Vec::new());
+        let (mut readings, mut openings) = (Vec::new(), vec![String::new(); texts.len()]);
         let mut is_usable = vec![true; texts.len()];
-        let (mut states_per_reading, mut first_fault) = (2, None);
+        let Source { model, panel, resources, progress, is_encoder, with_statistics } = *source;
+        let states_per_reading = 2 + if is_encoder { 0 } else { panel.file.asked().len() };
+        let mut first_fault = None;
         for &budget in budgets {
-            let (editor, request) =
-                plan_states(source.panel, layers.clone(), budget, source.with_statistics)?;
-            let mut reader = Reader::new(source.model, request, source.resources)?;
-            states_per_reading = 2 + reader.prepared()?.frames.branches.len();
+            let wanted = Layers { numbers: layers.clone(), with_statistics };
+            let mut reader = Reader::of_states(model, panel, wanted, budget, resources)?;
             let mut of_budget = Vec::new();
-            openings.clear();
             for batch in texts.chunks(BATCH) {
-                let passages: Vec<_> = batch.iter().map(|text| editor.passage(text)).collect();
-                openings.extend(
-                    passages
-                        .iter()
-                        .map(|passage| passage.as_ref().map(opening).unwrap_or_default()),
-                );
-                for outcome in reader.read(&passages, false, source.progress)? {
-                    is_usable[of_budget.len()] &= outcome.is_ok();
-                    first_fault = first_fault.or_else(|| outcome.as_ref().err().cloned());
-                    of_budget.push(outcome.map_or(Vec::new(), |read| read.readings));
+                for outcome in reader.read(batch.iter().copied(), false, progress)? {
+                    let row = of_budget.len();
+                    of_budget.push(match outcome {
+                        Ok(mut read) => {
+                            openings[row] = opening(&read.passage);
+                            read.readings.iter_mut().for_each(|it| it.sentences = Vec::new());
+                            read.readings
+                        }
+                        Err(fault) => {
+                            is_usable[row] = false;
+                            first_fault.get_or_insert(fault);
+                            Vec::new()
+                        }
+                    });
                 }
             }
             readings.push((budget, of_budget));

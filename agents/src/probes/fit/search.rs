@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::FitOptions;
+use crate::panel::FitOptions;
 use crate::probes::view::View;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,19 +76,6 @@ pub(super) fn best<Trial>(
     (best, best_trial)
 }
 
-/// The chance that a positive row outscores a negative one, ties counting half. `None` for one label.
-pub(super) fn auc(rows: impl Iterator<Item = (f32, bool)>) -> Option<f64> {
-    let (positives, negatives): (Vec<_>, Vec<_>) = rows.partition(|(_, is_positive)| *is_positive);
-    let mut negatives: Vec<f32> = negatives.into_iter().map(|(score, _)| score).collect();
-    negatives.sort_by(f32::total_cmp);
-    let half_wins = |(score, _): &(f32, bool)| {
-        negatives.partition_point(|other| other < score)
-            + negatives.partition_point(|other| other <= score)
-    };
-    let pairs = positives.len() * negatives.len();
-    (pairs > 0).then(|| positives.iter().map(half_wins).sum::<usize>() as f64 / (2 * pairs) as f64)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -105,12 +92,5 @@ mod tests {
             best(&options, false, |settings| (quality(settings), settings.clone()));
         assert_eq!((chosen.ridge, chosen.view.layers.as_slice()), (3.0, [8].as_slice()));
         assert_eq!(trial, chosen);
-    }
-
-    #[test]
-    fn a_tie_counts_half() {
-        let rows = [(0.1, false), (0.5, false), (0.5, true), (0.9, true)];
-        assert_eq!(auc(rows.into_iter()), Some(0.875));
-        assert_eq!(auc(rows[..2].iter().copied()), None);
     }
 }

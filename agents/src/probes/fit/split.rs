@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::heads::Training;
 use super::sample::Sample;
-use super::search::{Settings, auc};
-use super::{FitOptions, folds};
+use super::search::Settings;
+use super::{Auc, folds};
 use crate::error::{Error, Result};
-use crate::panel::Panel;
+use crate::panel::{FitOptions, Panel};
 use crate::probes::head::Head;
 use crate::probes::view::Features;
 
@@ -82,7 +82,7 @@ impl<'a> Split<'a> {
         (0..self.parts).flat_map(of_part).collect()
     }
 
-    pub fn cross_validate(&self, settings: &Settings) -> Trial {
+    pub fn cross_validate(&self, settings: &Settings, auc: Auc) -> Trial {
         let features = self.sample.features(&settings.view);
         let agents = settings.view.agents(self.panel);
         let labels: BTreeSet<usize> = agents.iter().map(|agent| agent.label).collect();
@@ -90,12 +90,14 @@ impl<'a> Split<'a> {
             let heads = self.heads(&features, settings, Some(fold));
             let rows = || (0..self.fold_of_row.len()).filter(|&row| self.fold_of_row[row] == fold);
             let auc_of = |&label: &usize| {
-                auc(rows().map(|row| {
+                let scored = rows().map(|row| {
                     let heads = &heads[self.part_of_row[row] * agents.len()..];
                     let its = (0..agents.len()).filter(|&agent| agents[agent].label == label);
                     let logits = its.map(|agent| heads[agent].logit(&features[row], agent));
-                    (logits.sum(), self.sample.articles[row].label == Some(label))
-                }))
+                    (f64::from(logits.sum::<f32>()), self.sample.articles[row].label == Some(label))
+                });
+                let (scores, truth): (Vec<_>, Vec<_>) = scored.unzip();
+                auc(&scores, &truth)
             };
             let aucs: Vec<f64> = labels.iter().filter_map(auc_of).collect();
             let mean = (!aucs.is_empty()).then(|| aucs.iter().sum::<f64>() / aucs.len() as f64);

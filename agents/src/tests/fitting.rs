@@ -1,0 +1,73 @@
+use newsjury_ensemble::auc;
+
+use super::{empty_cache, panel};
+use crate::articles::Article;
+use crate::error::Result;
+use crate::models::Scripted;
+use crate::{Contrast, FitOptions, Fitted, Jury, Probes, Readout, Resources};
+
+const TONES: [&str; 2] = ["The council met calmly.", "They LIE, the crooks!"];
+
+/// Each has words of its own, and a sentence in the tone of its label.
+fn corpus() -> Vec<Article> {
+    let article = |row: usize| {
+        let mut article =
+            Article::new("", format!("Item{row} of day{row} in town{row}. {}", TONES[row % 2]));
+        article.label = Some(row % 2);
+        article
+    };
+    (0..40).map(article).collect()
+}
+
+fn fit(model: &Scripted, options: &FitOptions, resources: &Resources) -> Result<Fitted> {
+    let texts = (&corpus()[..], &Contrast::default());
+    Probes::fit(model, &panel(""), texts, options, auc, resources, &|_| {})
+}
+
+#[test]
+fn probes_learn_a_label_and_point_to_the_sentence_that_shows_it() {
+    let ((_folder, resources), model) = (empty_cache(), Scripted::new("words").cached());
+    let fitted = fit(&model, &FitOptions::default(), &resources).unwrap();
+    assert!(fitted.rows == 40 && fitted.fold_aucs.len() == 5, "{:?}", fitted.fold_aucs);
+    assert!(fitted.fold_aucs.iter().all(|(_, auc)| *auc > 0.9), "{:?}", fitted.fold_aucs);
+    assert_eq!(fit(&model, &FitOptions::default(), &resources).unwrap().json, fitted.json);
+
+    let readout = Readout::Probe(Probes::from_json(&fitted.json).unwrap());
+    let mut jury = Jury::new(&model, &panel(""), readout.clone(), &resources).unwrap();
+    let unseen = TONES.map(|tone| Article::new("", format!("Rain is due. {tone}")));
+    let scored = jury.score(&unseen, &|_| {}).unwrap();
+    // The cache has the scores by now, but no sentences.
+    let [Ok(calm), Ok(angry)] = &jury.explain(&unseen, &|_| {}).unwrap()[..] else { panic!() };
+    assert!(calm.scores[0] < 0.5 && 0.5 < angry.scores[0], "{calm:?} {angry:?}");
+    assert_eq!(angry.scores, scored[1].as_ref().unwrap().scores);
+    assert_eq!(angry.evidence[0][0].characters.start, "Rain is due. ".len());
+
+    let other = Jury::new(&Scripted::new("other"), &panel(""), readout, &resources);
+    assert!(other.is_err_and(|error| error.to_string().contains("has other weights")));
+}
+
+#[test]
+fn the_layer_that_knows_the_label_is_chosen() {
+    let (_folder, resources) = empty_cache();
+    let model = Scripted::new("deep").with_states(|word, layer| {
+        let is_sign = layer == 2 && word == "LIE,";
+        std::array::from_fn(|at| f32::from(at == usize::from(is_sign)))
+    });
+    let options = FitOptions { layers: vec![vec![1], vec![2], vec![3]], ..FitOptions::default() };
+    assert!(fit(&model, &options, &resources).unwrap().settings.starts_with("--layers 2 "));
+}
+
+#[test]
+fn states_that_say_nothing_are_refused() {
+    let (_folder, resources) = empty_cache();
+    for (number, layer, cause) in [
+        (1.0, 1, "the same for every text"),
+        (f32::NAN, 1, "arithmetic overflowed"),
+        (1.0, 6, "layers 1 to 5, not 6"),
+    ] {
+        let model = Scripted::new("dull").with_states(move |_, _| [number; 32]);
+        let options = FitOptions { layers: vec![vec![layer]], ..FitOptions::default() };
+        let refusal = fit(&model, &options, &resources).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}

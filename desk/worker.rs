@@ -1,0 +1,135 @@
+//! The one thread that runs the models. Requests go first, and queues get the time between them.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
+
+use super::bench::Bench;
+use super::store::Store;
+
+/// Cached rows come faster than a disk commits, so what takes this long is stored together.
+const STINT: Duration = Duration::from_millis(200);
+const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(10);
+
+enum Job {
+    Request(Box<dyn FnOnce(&mut Bench) + Send>),
+    /// One of the flags has changed.
+    Wake,
+}
+
+#[derive(Default)]
+struct Shared {
+    is_stopped: AtomicBool,
+    is_backlog_current: AtomicBool,
+    /// Why queues stand still.
+    fault: Mutex<Option<String>>,
+}
+
+/// Takes work to the worker.
+#[derive(Clone)]
+pub(super) struct Clerk {
+    jobs: Sender<Job>,
+    shared: Arc<Shared>,
+}
+
+pub(super) struct Worker {
+    jobs: Receiver<Job>,
+    shared: Arc<Shared>,
+    /// The rows that wait, the next one last.
+    backlog: Vec<i64>,
+}
+
+pub(super) fn hire() -> (Clerk, Worker) {
+    let ((sender, jobs), shared) = (channel(), Arc::default());
+    (
+        Clerk { jobs: sender, shared: Arc::clone(&shared) },
+        Worker { jobs, shared, backlog: Vec::new() },
+    )
+}
+
+impl Clerk {
+    /// The seat stays taken while the job waits, even once its client has gone.
+    pub(super) async fn ask<T: Send + 'static>(
+        &self,
+        seat: OwnedSemaphorePermit,
+        work: impl FnOnce(&mut Bench) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.jobs.send(Job::Request(Box::new(move |bench| {
+            if !reply.is_closed() {
+                let result = work(bench);
+                drop(seat);
+                let _ = reply.send(result);
+            }
+        })));
+        answer.await.context("the desk is stopping")?
+    }
+
+    /// Rows have come or gone, or one has become urgent.
+    pub(super) fn rows_changed(&self) {
+        if self.shared.is_backlog_current.swap(false, Ordering::SeqCst) {
+            let _ = self.jobs.send(Job::Wake);
+        }
+    }
+
+    pub(super) fn stop(&self) {
+        self.shared.is_stopped.store(true, Ordering::SeqCst);
+        let _ = self.jobs.send(Job::Wake);
+    }
+
+    pub(super) fn fault(&self) -> Option<String> {
+        self.shared.fault.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+impl Worker {
+    pub(super) fn run(mut self, bench: &mut Bench, store: &Store) {
+        let mut resume_at = Instant::now();
+        while !self.shared.is_stopped.load(Ordering::SeqCst) {
+            let is_idle =
+                self.backlog.is_empty() && self.shared.is_backlog_current.load(Ordering::SeqCst);
+            let patience = if is_idle {
+                Duration::MAX
+            } else {
+                resume_at.saturating_duration_since(Instant::now())
+            };
+            match self.jobs.recv_timeout(patience) {
+                Ok(Job::Request(work)) => work(bench),
+                Ok(Job::Wake) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => {
+                    let fault = self.work_on_queues(bench, store).err().map(|it| format!("{it:#}"));
+                    if let Some(fault) = &fault {
+                        tracing::warn!("queues wait, and will be tried again: {fault}");
+                        self.shared.is_backlog_current.store(false, Ordering::SeqCst);
+                        resume_at = Instant::now() + PAUSE_AFTER_FAULT;
+                    }
+                    *self.shared.fault.lock().unwrap_or_else(PoisonError::into_inner) = fault;
+                }
+            }
+        }
+    }
+
+    fn work_on_queues(&mut self, bench: &mut Bench, store: &Store) -> Result<()> {
+        if !self.shared.is_backlog_current.swap(true, Ordering::SeqCst) {
+            self.backlog = store.waiting_rows()?;
+            self.backlog.reverse();
+        }
+        let (started, mut done) = (Instant::now(), Vec::new());
+        while !self.backlog.is_empty() && started.elapsed() < STINT {
+            let step =
+                self.backlog.split_off(self.backlog.len().saturating_sub(bench.rows_a_step()));
+            for alike in store.articles(&step, bench.column())?.chunk_by(|a, b| a.prior == b.prior)
+            {
+                let articles = alike.iter().map(|waiting| waiting.article.clone()).collect();
+                let rows = alike.iter().map(|waiting| waiting.row);
+                done.extend(rows.zip(bench.score_rows(articles, alike[0].prior)?));
+            }
+        }
+        store.add_findings(&done)
+    }
+}

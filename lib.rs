@@ -1,0 +1,37 @@
+//! newsjury tells how far a news text reads like unreliable news, and why, on your own machine.
+//!
+//! ```no_run
+//! use newsjury::{Article, Config, Newsroom};
+//!
+//! let mut newsroom = Newsroom::new(&Config::default())?;
+//! let text = std::fs::read_to_string("article.txt")?;
+//! let finding = newsroom.check(Article::new("The headline", text))?;
+//! match &finding.verdict {
+//!     Some(label) => println!("{label}, at a probability of {:?}", finding.probability),
+//!     None => println!("cannot tell: {}", finding.why_none()),
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Config`] says what judges the articles, and its default is what ships. A [`Newsroom`] gives
+//! the findings of `newsjury check`, an [`Examiner`] the reports of `newsjury claims`, and
+//! [`triage`](triage::triage) the rows of `newsjury triage`. Notices go to `tracing`.
+
+#[doc(hidden)]
+pub mod commands;
+mod desk;
+mod newsroom;
+mod notices;
+
+pub use newsjury_agents::articles::Article;
+pub use newsjury_agents::{EndpointOptions, Progress, Resources};
+pub use newsjury_text::Span;
+
+pub use self::newsroom::claims::{self, Examiner};
+pub use self::newsroom::config::{Config, Readout, Server};
+pub use self::newsroom::error::Error;
+pub use self::newsroom::explain::Explainer;
+pub use self::newsroom::finding::{Finding, Guess, Keyed, Quote, Reason};
+pub use self::newsroom::room::{Newsroom, Request};
+pub use self::newsroom::triage;
+pub use self::newsroom::wording::Wording;

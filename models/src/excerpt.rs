@@ -1,0 +1,103 @@
+//! As much of a text as a token budget allows, and the readings that are pooled from its tokens.
+//! Every token's state would take 44 GB for ISOT.
+
+use half::f16;
+
+use crate::error::Unscored;
+use crate::prompt::Text;
+use crate::reading::{Reading, SentenceStates};
+
+pub(crate) struct Excerpt<Token> {
+    pub tokens: Vec<Token>,
+    pub is_cut: bool,
+    /// How many of the tokens belong to each sentence of the text, for those reached.
+    sentence_lengths: Vec<usize>,
+    has_headline: bool,
+}
+
+/// One layer's hidden states, `width` numbers to a token.
+pub(crate) struct LayerStates {
+    pub width: usize,
+    /// Of the excerpt's tokens, and then of any others.
+    pub tokens: Vec<f32>,
+    /// Of the last token of each question.
+    pub question_ends: Vec<f32>,
+}
+
+impl<Token> Excerpt<Token> {
+    /// Sentences are tokenised one by one, so that each token has its sentence.
+    pub fn new<'a>(
+        text: &'a Text,
+        max_tokens: usize,
+        tokenize: impl Fn(&'a str) -> Vec<Token>,
+    ) -> Self {
+        let Text { has_headline, mut is_cut, .. } = *text;
+        let (mut tokens, mut sentence_lengths) = (Vec::new(), Vec::new());
+        for (index, sentence) in text.sentences.iter().enumerate() {
+            let is_headline = has_headline && index == 0;
+            let room = if is_headline { max_tokens / 2 } else { max_tokens - tokens.len() };
+            let mut own = tokenize(sentence);
+            is_cut |= own.len() > room;
+            if room == 0 {
+                break;
+            }
+            own.truncate(room);
+            sentence_lengths.push(own.len());
+            tokens.extend(own);
+        }
+        Self { tokens, is_cut, sentence_lengths, has_headline }
+    }
+
+    fn headline_tokens(&self) -> usize {
+        self.sentence_lengths.first().filter(|_| self.has_headline).map_or(0, |&count| count)
+    }
+
+    /// Refuses an excerpt in which no token of the body is left.
+    pub fn with_body(self) -> Result<Self, Unscored> {
+        if self.tokens.len() > self.headline_tokens() { Ok(self) } else { Err(Unscored::NoWords) }
+    }
+
+    pub fn reading(&self, values: Vec<f32>) -> Result<Reading, Unscored> {
+        let values: Vec<_> = values.into_iter().map(f16::from_f32).collect();
+        if !values.iter().all(|value| value.is_finite()) {
+            return Err(Unscored::NotFinite);
+        }
+        let headline_tokens = self.headline_tokens();
+        let body_tokens = self.tokens.len() - headline_tokens;
+        let (is_cut, sentences) = (self.is_cut, Vec::new());
+        Ok(Reading { headline_tokens, body_tokens, is_cut, values, sentences })
+    }
+
+    /// The headline's mean state, the body's, and the state at the end of each question.
+    pub fn pooled(&self, states: &LayerStates) -> Result<Reading, Unscored> {
+        let sentences = self.by_sentence(states);
+        let (headline, body) = sentences.split_at(usize::from(self.has_headline));
+        let mean = |part: &[SentenceStates]| {
+            let count = part.iter().map(|sentence| sentence.tokens).sum::<usize>().max(1) as f32;
+            let at = |index: usize| part.iter().map(|it| it.sum[index]).sum::<f32>() / count;
+            (0..states.width).map(at).collect::<Vec<_>>()
+        };
+        let ends = states.question_ends.chunks(states.width).flat_map(normalised);
+        let values = mean(headline).into_iter().chain(mean(body)).chain(ends).collect();
+        Ok(Reading { sentences, ..self.reading(values)? })
+    }
+
+    fn by_sentence(&self, states: &LayerStates) -> Vec<SentenceStates> {
+        let mut rows = states.tokens.chunks(states.width);
+        let pool = |&tokens: &usize| {
+            let mut sum = vec![0.0; states.width];
+            for row in rows.by_ref().take(tokens) {
+                sum.iter_mut().zip(normalised(row)).for_each(|(total, x)| *total += x);
+            }
+            SentenceStates { tokens, sum }
+        };
+        self.sentence_lengths.iter().map(pool).collect()
+    }
+}
+
+/// x / sqrt(mean(x²)): a few tokens have states a hundred times the rest, and would be the mean.
+fn normalised(state: &[f32]) -> impl Iterator<Item = f32> {
+    let mean_square = state.iter().map(|x| x * x).sum::<f32>() / state.len() as f32;
+    let scale = (mean_square + 1e-6).sqrt().recip();
+    state.iter().map(move |x| x * scale)
+}

@@ -1,0 +1,32 @@
+//! Models in this process, through llama.cpp.
+//!
+//! `reader` and `writer` are the tasks. They turn texts into tokens, and `workers` spread those
+//! over sessions. Only `raw` is `unsafe`.
+
+mod batch;
+mod capacity;
+mod chat;
+mod device;
+mod frames;
+mod passes;
+mod prediction;
+mod prepared;
+mod quantize;
+#[expect(unsafe_code, reason = "it has what llama-cpp-2's safe API lacks")]
+mod raw;
+mod reader;
+mod sampler;
+mod session;
+#[cfg(test)]
+mod tests;
+mod weights;
+mod workers;
+mod writer;
+
+pub(crate) use self::device::uses_gpu;
+pub(crate) use self::quantize::{Quantization, quantize};
+pub(crate) use self::reader::LlamaReader;
+pub(crate) use self::weights::Gguf;
+pub(crate) use self::writer::LlamaWriter;
+
+type Token = i32;

@@ -1,0 +1,63 @@
+//! A model on disk as a backend: llama.cpp runs it.
+
+use std::num::NonZero;
+
+use crate::abilities::{
+    Answers, Backend, Generation, Layers, Method, Outline, Reader, Scale, States, Writer,
+};
+use crate::error::Result;
+use crate::fetch::Model;
+use crate::llama::{Gguf, LlamaReader, LlamaWriter};
+use crate::prompt::Questions;
+
+impl Model {
+    pub(crate) fn gguf(&self) -> Gguf {
+        Gguf { path: self.path().to_owned(), fingerprint: self.fingerprint().to_owned() }
+    }
+}
+
+impl Backend for Model {
+    fn as_states(&self) -> Option<&dyn States> {
+        Some(self)
+    }
+}
+
+impl States for Model {
+    fn source(&self) -> &str {
+        self.source()
+    }
+
+    fn fingerprint(&self) -> &str {
+        self.fingerprint()
+    }
+
+    fn outline(&self) -> Result<Outline> {
+        Ok(self.gguf().load()?.outline)
+    }
+
+    fn states(
+        &self,
+        questions: Questions,
+        layers: Layers,
+        threads: NonZero<usize>,
+    ) -> Box<dyn Reader> {
+        Box::new(LlamaReader::new(self.gguf(), questions, Method::States(layers), threads))
+    }
+}
+
+impl Answers for Model {
+    fn answers(
+        &self,
+        questions: Questions,
+        scale: Scale,
+        threads: NonZero<usize>,
+    ) -> Box<dyn Reader> {
+        Box::new(LlamaReader::new(self.gguf(), questions, Method::Answers(scale), threads))
+    }
+}
+
+impl Generation for Model {
+    fn writer(&self, threads: NonZero<usize>) -> Box<Writer> {
+        Box::new(LlamaWriter::new(self.gguf(), threads))
+    }
+}

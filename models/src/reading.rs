@@ -1,0 +1,40 @@
+//! What comes out of a model.
+
+use half::f16;
+use serde_json::Value;
+
+/// The numbers that a model made of a text.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reading {
+    /// The tokens that were read of the headline, where the backend counts them.
+    pub headline_tokens: usize,
+    pub body_tokens: usize,
+    pub is_cut: bool,
+    /// Laid out as the ability says. They have half precision, in memory as on disk, so that a
+    /// cached score is the same as a fresh one.
+    pub values: Vec<f16>,
+    /// Of a layer's states, one for each sentence that was reached. A store need not keep them.
+    pub sentences: Vec<SentenceStates>,
+}
+
+/// The sum of the normalised states of one sentence's tokens, in one layer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SentenceStates {
+    pub tokens: usize,
+    pub sum: Vec<f32>,
+}
+
+/// The JSON value that a model wrote about a text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reply {
+    pub value: Value,
+    pub is_cut: bool,
+}
+
+/// A server's answer is a list of numbers.
+impl From<Reply> for Reading {
+    fn from(Reply { value, is_cut }: Reply) -> Self {
+        let numbers = value.as_array().into_iter().flatten().filter_map(Value::as_f64);
+        Self { is_cut, values: numbers.map(f16::from_f64).collect(), ..Self::default() }
+    }
+}

@@ -1,0 +1,162 @@
+//! What `check` found for one article. As JSON, this is the output that docs/files.md describes.
+
+mod reason;
+mod span;
+
+use newsjury_agents::articles::Article;
+use newsjury_text::Span;
+use serde::{Serialize, Serializer};
+use utoipa::ToSchema;
+
+pub use self::reason::Reason;
+pub(crate) use self::span::SpanSchema;
+
+/// A JSON object with the agents or labels as keys, in the panel's order.
+#[derive(Debug)]
+pub struct Keyed<T>(pub Vec<(String, T)>);
+
+impl<T> Keyed<T> {
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn get(&self, key: &str) -> Option<&T> {
+        self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value)
+    }
+}
+
+impl<T> Default for Keyed<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Serialize> Serialize for Keyed<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(agent, value)| (agent, value)))
+    }
+}
+
+/// All that is said of one article. As JSON, one line of `newsjury check --json`.
+#[derive(Debug, Default, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct Finding {
+    pub id: String,
+    /// One of the panel's labels. Without one, `error` or the first review reason says why.
+    #[schema(required)]
+    pub verdict: Option<String>,
+    /// Of the positive label; of more than two labels, of the verdict.
+    #[schema(required)]
+    pub probability: Option<f64>,
+    /// The probability of the verdict.
+    #[schema(required)]
+    pub confidence: Option<f64>,
+    /// By label, where there are more than two.
+    #[serde(skip_serializing_if = "Keyed::is_empty")]
+    #[schema(value_type = BTreeMap<String, f64>)]
+    pub probabilities: Keyed<f64>,
+    #[schema(required)]
+    pub threshold: Option<f64>,
+    /// The share of the positive label that the probability assumes, if one was given.
+    pub prior: Option<f64>,
+    pub calibrated: bool,
+    pub needs_review: bool,
+    pub review_reasons: Vec<Reason>,
+    /// By agent.
+    #[schema(value_type = BTreeMap<String, f64>)]
+    pub scores: Keyed<f64>,
+    #[schema(required)]
+    pub mean_score: Option<f64>,
+    /// By agent, the sentences that raised its score most.
+    #[schema(value_type = BTreeMap<String, Vec<Quote>>)]
+    pub evidence: Keyed<Vec<Quote>>,
+    /// By agent, the sentences that lowered its score most.
+    #[schema(value_type = BTreeMap<String, Vec<Quote>>)]
+    pub counter_evidence: Keyed<Vec<Quote>>,
+    pub language: String,
+    /// The one that read the article.
+    pub model: Option<String>,
+    /// Whether only its start was read.
+    pub cut: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<String>,
+    /// Why it could not be scored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// What the scores point to, with or without grounds. It is for forms that must have an answer.
+    #[serde(skip)]
+    pub guess: Option<Guess>,
+}
+
+#[derive(Debug)]
+pub struct Guess {
+    pub label: String,
+    /// One for each of the panel's labels. Empty without an ensemble.
+    pub probabilities: Vec<f64>,
+}
+
+impl Guess {
+    /// That of the likeliest label.
+    pub(crate) fn probability(&self) -> Option<f64> {
+        self.probabilities.iter().copied().reduce(f64::max)
+    }
+}
+
+/// A sentence, and what it did to an agent's score.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Quote {
+    #[serde(flatten)]
+    #[schema(value_type = SpanSchema)]
+    pub span: Span,
+    /// What the sentence adds to the score.
+    pub effect: f64,
+}
+
+impl Finding {
+    pub(crate) fn blank(article: &Article, language: &str) -> Self {
+        Self { id: article.id.clone(), language: language.to_owned(), ..Self::default() }
+    }
+
+    /// For a text in a language that no model is to read.
+    pub(crate) fn unread(article: &Article, language: &str) -> Self {
+        let mut finding = Self::blank(article, language);
+        finding.add_reason(Reason::language(language, None));
+        finding
+    }
+
+    /// Why there is no verdict, unless for want of an ensemble.
+    pub fn withheld_for(&self) -> Option<&Reason> {
+        self.review_reasons.first().filter(|reason| reason.withholds)
+    }
+
+    /// Why there is no verdict, in words.
+    pub fn why_none(&self) -> &str {
+        let reason = self.review_reasons.first().map(|reason| &reason.message);
+        self.error.as_ref().or(reason).map_or("", String::as_str)
+    }
+
+    /// Whether its scores say anything about the text.
+    pub fn has_grounds(&self) -> bool {
+        self.withheld_for().is_none() || self.probability.is_some()
+    }
+
+    pub(crate) fn add_reason(&mut self, reason: Reason) {
+        self.needs_review = true;
+        self.review_reasons.push(reason);
+    }
+
+    /// Takes back the verdict and all that would pass for one. The agents' scores stay.
+    pub(crate) fn withhold(&mut self, reason: Reason) {
+        (self.verdict, self.probability, self.confidence, self.threshold) = Default::default();
+        (self.probabilities, self.evidence, self.counter_evidence) = Default::default();
+        (self.prior, self.calibrated) = Default::default();
+        self.review_reasons.retain(|reason| reason.withholds && reason.code != "undecided");
+        self.add_reason(reason);
+    }
+
+    pub(crate) fn fail(&mut self, error: &impl ToString) {
+        self.review_reasons.clear();
+        self.withhold(Reason::unscored());
+        (self.guess, self.error) = (None, Some(error.to_string()));
+    }
+}

@@ -1,0 +1,6 @@
+//! The tables that results are written as.
+
+pub(crate) mod checkthat;
+pub(crate) mod scores;
+pub(crate) mod submission;
+pub(crate) mod verdicts;

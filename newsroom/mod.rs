@@ -1,0 +1,23 @@
+//! The product as a library. There is one way through it: a [`config`] is resolved to a [`plan`], a
+//! [`scorer`] gives scores, a [`checker`] adds the verdict, and the [`room`] gives each article to
+//! the checker for its language. All else is a view of the [`finding`].
+
+pub(crate) mod checker;
+pub mod claims;
+pub(crate) mod compare;
+pub(crate) mod config;
+pub(crate) mod error;
+pub(crate) mod explain;
+pub(crate) mod finding;
+pub(crate) mod fitting;
+pub(crate) mod forms;
+pub(crate) mod label_check;
+mod named;
+pub(crate) mod plan;
+pub(crate) mod printable;
+pub(crate) mod room;
+pub(crate) mod run_folder;
+pub(crate) mod scorer;
+pub(crate) mod shipped;
+pub mod triage;
+pub(crate) mod wording;

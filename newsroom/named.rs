@@ -1,0 +1,98 @@
+//! Finds panels, word lists and probes by name or path, and keeps where each came from.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use newsjury_agents::cues::Cues;
+use newsjury_agents::models::Model;
+use newsjury_agents::{Panel, Probes, fingerprint};
+
+use super::error::{Error, Result};
+use super::shipped;
+
+pub(crate) struct Sourced<T> {
+    /// A built-in name or an absolute path.
+    pub source: String,
+    pub value: T,
+}
+
+/// The two halves of `SOURCE#FINGERPRINT`.
+pub(crate) fn split_identity(identity: &str) -> (&str, &str) {
+    identity.rsplit_once('#').unwrap_or((identity, ""))
+}
+
+fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).map_err(|error| Error::Read(path.to_owned(), error))
+}
+
+pub(super) fn from_file<T>(
+    path: &Path,
+    parse: impl Fn(&str) -> Result<T, newsjury_agents::Error>,
+) -> Result<Sourced<T>> {
+    let value = parse(&read(path)?).map_err(|error| Error::Use(path.to_owned(), error))?;
+    Ok(Sourced { source: std::path::absolute(path)?.display().to_string(), value })
+}
+
+pub(crate) fn panel(name: &str) -> Result<Sourced<Panel>> {
+    match shipped::task(name) {
+        Some(task) => {
+            Ok(Sourced { source: task.name.clone(), value: Panel::from_toml(task.text())? })
+        }
+        None if Path::new(name).exists() => from_file(Path::new(name), Panel::from_toml),
+        None => {
+            let names: Vec<_> = shipped::tasks().iter().map(|task| task.name.as_str()).collect();
+            let names = names.join(", ");
+            Err(Error::Config(format!("{name} is neither a file nor a built-in panel ({names})")))
+        }
+    }
+}
+
+/// Shipped probes bring their screen, also as a copy in an ensemble's folder.
+pub(super) fn probes(name: &str) -> Result<Sourced<Probes>> {
+    let mut probes = match shipped::fitted(name) {
+        Some(it) => Sourced { source: it.name.clone(), value: Probes::from_json(it.probes())? },
+        None => from_file(Path::new(name), Probes::from_json)?,
+    };
+    let mut screened = shipped::tasks().iter().flat_map(|task| &task.fitted);
+    let screen = screened.find_map(|fitted| {
+        fitted
+            .screen()
+            .filter(|_| fingerprint(fitted.probes().as_bytes()) == probes.value.fingerprint())
+    });
+    if let Some(screen) = screen {
+        probes.value = probes.value.screened_by(Probes::from_json(screen)?)?;
+    }
+    Ok(probes)
+}
+
+pub(crate) fn shipped_probes(model: &Model, panel: &Panel) -> Result<Option<Sourced<Probes>>> {
+    for task in shipped::tasks_like(panel)? {
+        let Some(fitted) = task.fitted_for(model.fingerprint())? else { continue };
+        let probes = probes(&fitted.name)?;
+        if probes.value.check(model, panel).is_ok() {
+            return Ok(Some(probes));
+        }
+    }
+    Ok(None)
+}
+
+fn word_list_path(panel_source: &str, name: &str) -> PathBuf {
+    Path::new(panel_source).with_file_name("").join(name)
+}
+
+/// The panel's word lists that are not built in.
+pub(crate) fn word_list_files(panel: &Panel, panel_source: &str) -> Vec<PathBuf> {
+    let own = panel.cue_lists().iter().filter(|name| shipped::word_lists(name).is_none());
+    own.map(|name| word_list_path(panel_source, name)).collect()
+}
+
+/// With the fingerprint of their word lists, whose paths count from the folder of `panel_source`.
+pub(crate) fn cues(panel: &Panel, panel_source: &str) -> Result<(Cues, String)> {
+    let text = |name: &String| match shipped::word_lists(name) {
+        Some(text) => Ok(text.to_owned()),
+        None => read(&word_list_path(panel_source, name)),
+    };
+    let lists = panel.cue_lists().iter().map(text).collect::<Result<Vec<_>>>()?;
+    let cues = Cues::new(&lists.iter().map(String::as_str).collect::<Vec<_>>())?;
+    Ok((cues, fingerprint(lists.concat().as_bytes())))
+}

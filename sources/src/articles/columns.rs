@@ -1,0 +1,118 @@
+//! Which column holds what.
+
+use super::options::ReadOptions;
+use crate::error::{ReadError, Result, listed, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Id,
+    Title,
+    Text,
+    Label,
+}
+
+impl Role {
+    const ALL: [Self; 4] = [Self::Text, Self::Title, Self::Id, Self::Label];
+
+    /// The role's own name, which wins, and its other usual ones, all as [`bare`] spells them.
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Id => {
+                ("id", "articleid newsid docid recordid recordidx sentenceid sentid tweetid uuid")
+            }
+            Self::Title => ("title", "headline heading articletitle"),
+            Self::Text => (
+                "text",
+                "article content body articletext articlebody bodytext fulltext maintext \
+                 sentence statement claim message story tweet tweettext",
+            ),
+            Self::Label => ("label", "labels classlabel class veracity isfake fake isreal"),
+        }
+    }
+
+    fn has_name(self, name: &str) -> bool {
+        let (own, usual) = self.names();
+        name == own || usual.split(' ').any(|usual| usual == name)
+    }
+
+    fn chosen(self, options: &ReadOptions) -> Option<&str> {
+        match self {
+            Self::Id => options.id_column.as_deref(),
+            Self::Title => options.title_column.as_deref(),
+            Self::Text => options.text_column.as_deref(),
+            Self::Label => options.label_column.as_deref(),
+        }
+    }
+}
+
+/// A name without its letter case, spaces and punctuation.
+pub(super) fn bare(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The role that a column of this name could have. A flag outranks the usual names.
+pub(super) fn role_of(name: &str, options: &ReadOptions) -> Option<Role> {
+    let name = bare(name);
+    let is_chosen = |role: &Role| role.chosen(options).is_some_and(|chosen| bare(chosen) == name);
+    let chosen = Role::ALL.into_iter().find(is_chosen);
+    chosen.or_else(|| Role::ALL.into_iter().find(|role| role.has_name(&name)))
+}
+
+/// The column of this very name, or else the first that is spelled nearly so.
+pub(super) fn position(header: &[String], name: &str) -> Option<usize> {
+    let exact = header.iter().position(|column| column == name);
+    exact.or_else(|| header.iter().position(|column| bare(column) == bare(name)))
+}
+
+#[derive(Debug)]
+pub(super) struct Columns {
+    pub(super) id: Option<usize>,
+    pub(super) title: Option<usize>,
+    pub(super) text: usize,
+    pub(super) label: Option<usize>,
+}
+
+impl Columns {
+    pub(super) fn find(header: &[String], options: &ReadOptions) -> Result<Self> {
+        let find = |role| find_role(role, header, options);
+        let wants_labels = options.discover || !options.labels.is_empty();
+        let label = if wants_labels { find(Role::Label)? } else { None };
+        let (id, mut title) = (find(Role::Id)?, find(Role::Title)?);
+        // Headlines are the text only where no unknown column could be.
+        let all_known = header.iter().all(|it| it.is_empty() || role_of(it, options).is_some());
+        let text = find(Role::Text)?.or_else(|| title.take_if(|_| all_known)).ok_or_else(|| {
+            ReadError::new(format!(
+                "no column is named text, or the like; the header has {}. Name the one that holds \
+                 the text with --text-column, or add a header if that row is data",
+                listed(header)
+            ))
+        })?;
+        Ok(Self { id, title, text, label })
+    }
+}
+
+pub(super) fn find_role(
+    role: Role,
+    header: &[String],
+    options: &ReadOptions,
+) -> Result<Option<usize>> {
+    let (own, _) = role.names();
+    if let Some(chosen) = role.chosen(options) {
+        return position(header, chosen).map(Some).ok_or_else(|| {
+            let (chosen, columns) = (quoted(chosen), listed(header));
+            ReadError::new(format!("no column {chosen} for --{own}-column; there are {columns}"))
+        });
+    }
+    let mut found: Vec<_> =
+        (0..header.len()).filter(|&it| role_of(&header[it], options) == Some(role)).collect();
+    if found.iter().any(|&column| bare(&header[column]) == own) {
+        found.retain(|&column| bare(&header[column]) == own);
+    }
+    // The wrong one of two ids changes no score.
+    if found.len() > 1 && role != Role::Id {
+        let rivals = listed(found.iter().map(|&column| &header[column]));
+        let problem = format!("the {own} could be in any of {rivals}; choose with --{own}-column");
+        return Err(ReadError::new(problem));
+    }
+    Ok(found.first().copied())
+}

@@ -1,0 +1,231 @@
+//! Parquet, row by row. Only the columns in use are unpacked, one page of each at a time.
+
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use parquet::basic::ConvertedType;
+use parquet::column::reader::ColumnReader;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
+use parquet::record::Field;
+use parquet::record::reader::RowIter;
+use parquet::schema::types::Type;
+use serde_json::Value;
+
+use super::handle::Handle;
+use super::json::require_text;
+use super::object::cell;
+use crate::error::{ReadError, Result, without_panic};
+use crate::lines::{MAX_ROW_BYTES, over_the_limit};
+
+/// Usual writers make pages of 1 MB, and a few of 100 MB.
+const MAX_PAGE_BYTES: u64 = 256_000_000;
+/// A list of nulls takes no room in the file, and much in memory.
+const MAX_VALUES_PER_ROW: i64 = 100_000;
+/// The library makes room for as many as a page claims, at 32 bytes each.
+const MAX_DICTIONARY_VALUES: u64 = 10_000_000;
+/// Bytes up to this length may be an id, such as a UUID or a hash. Longer ones are not shown.
+const MAX_ID_BYTES: usize = 64;
+const WHAT: &str = "Parquet table";
+
+pub(super) fn header(file: Handle) -> Result<Vec<String>> {
+    let reader = open(file)?;
+    let fields = reader.metadata().file_metadata().schema().get_fields();
+    Ok(fields.iter().map(|field| field.name().to_owned()).collect())
+}
+
+pub(super) struct Rows {
+    rows: RowIter<'static>,
+    /// In ascending order.
+    used: Vec<usize>,
+    width: usize,
+    number: usize,
+}
+
+impl Rows {
+    pub(super) fn new(file: Handle, used: &[usize]) -> Result<Self> {
+        let reader = open(file)?;
+        without_panic(WHAT, || Self::of(reader, used))
+    }
+
+    fn of(reader: SerializedFileReader<Pages>, used: &[usize]) -> Result<Self> {
+        let (metadata, file) = (reader.metadata(), reader.metadata().file_metadata());
+        let schema = file.schema_descr();
+        let is_used = |leaf: &usize| used.contains(&schema.get_column_root_idx(*leaf));
+        for group in 0..metadata.num_row_groups() {
+            for leaf in (0..schema.num_columns()).filter(is_used) {
+                check_lists(&reader, group, leaf)?;
+            }
+        }
+        let all = file.schema().get_fields();
+        // The library cannot read intervals, so they stay blank.
+        let is_readable =
+            |field: &Arc<Type>| field.get_basic_info().converted_type() != ConvertedType::INTERVAL;
+        let used: Vec<_> = used
+            .iter()
+            .copied()
+            .filter(|&column| all.get(column).is_some_and(is_readable))
+            .collect();
+        let fields = used.iter().map(|&column| Arc::clone(&all[column]));
+        let schema = Type::group_type_builder(file.schema().name()).with_fields(fields.collect());
+        let (schema, width) = (schema.build().map_err(unreadable)?, all.len());
+        let rows = RowIter::from_file_into(Box::new(reader)).project(Some(schema));
+        // A batch keeps the pages of all its values in memory.
+        let rows = rows.map_err(unreadable)?.with_batch_size(1);
+        Ok(Self { rows, used, width, number: 0 })
+    }
+
+    /// Columns that are not in use are blank.
+    pub(super) fn next_cells(&mut self, text_column: usize) -> Result<Option<Vec<String>>> {
+        let row = without_panic(WHAT, || self.rows.next().transpose().map_err(unreadable))?;
+        let Some(row) = row else { return Ok(None) };
+        self.number += 1;
+        let fault = |problem| ReadError::new(format!("row {}: {problem}", self.number));
+        let mut cells = vec![String::new(); self.width];
+        for (&column, (_, field)) in self.used.iter().zip(row.into_columns()) {
+            let value = match field {
+                Field::Bytes(bytes) if column != text_column && is_binary_id(bytes.data()) => bytes
+                    .data()
+                    .iter()
+                    .map(|byte| format!("{byte:02x}"))
+                    .collect::<Vec<_>>()
+                    .concat()
+                    .into(),
+                other => value(other),
+            };
+            if column == text_column {
+                require_text(&value, None).map_err(fault)?;
+            }
+            cells[column] = cell(value);
+        }
+        if cells.iter().map(String::len).sum::<usize>() > MAX_ROW_BYTES {
+            return Err(fault(ReadError::new(over_the_limit())));
+        }
+        Ok(Some(cells))
+    }
+}
+
+/// A row is built with a copy of each item, and a list may name one long text many times over.
+fn check_lists(reader: &SerializedFileReader<Pages>, group: usize, leaf: usize) -> Result<()> {
+    let about = reader.metadata().row_group(group);
+    if about.column(leaf).num_values() > about.num_rows().saturating_mul(MAX_VALUES_PER_ROW) {
+        let problem = format!("its lists are over the limit of {MAX_VALUES_PER_ROW} items");
+        return Err(ReadError::new(problem));
+    }
+    if about.column(leaf).column_descr().max_rep_level() == 0 {
+        return Ok(());
+    }
+    let column = reader.get_row_group(group).and_then(|group| group.get_column_reader(leaf));
+    let ColumnReader::ByteArrayColumnReader(mut column) = column.map_err(unreadable)? else {
+        return Ok(());
+    };
+    loop {
+        let (mut defined, mut repeated, mut items) = (Vec::new(), Vec::new(), Vec::new());
+        let read = column.read_records(1, Some(&mut defined), Some(&mut repeated), &mut items);
+        let (rows, ..) = read.map_err(unreadable)?;
+        if items.iter().map(|item| item.len()).sum::<usize>() > MAX_ROW_BYTES {
+            let limit = MAX_ROW_BYTES / 1_000_000;
+            return Err(ReadError::new(format!("a list is over the limit of {limit} MB")));
+        }
+        if rows == 0 {
+            return Ok(());
+        }
+    }
+}
+
+fn open(mut file: Handle) -> Result<SerializedFileReader<Pages>> {
+    let len = file.seek(SeekFrom::End(0))?;
+    without_panic(WHAT, || SerializedFileReader::new(Pages { file, len }).map_err(unreadable))
+}
+
+fn unreadable(error: ParquetError) -> ReadError {
+    match error {
+        ParquetError::External(cause) if cause.is::<ReadError>() => ReadError::new(cause),
+        error => ReadError::damaged(WHAT, error),
+    }
+}
+
+fn is_binary_id(bytes: &[u8]) -> bool {
+    bytes.len() <= MAX_ID_BYTES && str::from_utf8(bytes).is_err()
+}
+
+fn value(field: Field) -> Value {
+    match field {
+        Field::Null => Value::Null,
+        Field::Str(text) => text.into(),
+        // Older writers do not mark their strings.
+        Field::Bytes(bytes) => {
+            let text = str::from_utf8(bytes.data()).map(Value::from);
+            text.unwrap_or_else(|_| serde_json::json!({ "bytes": bytes.len() }))
+        }
+        // NaN becomes null.
+        Field::Double(number) => number.into(),
+        // The library ends a whole one with a point.
+        Field::Decimal(_) => field.to_string().trim_end_matches('.').into(),
+        Field::ListInternal(list) => list.elements().iter().cloned().map(value).collect(),
+        Field::Group(_) | Field::MapInternal(_) => {
+            serde_json::json!({ "nested": field.to_string() })
+        }
+        other => other.to_string().into(),
+    }
+}
+
+/// The file, with a look at each page's size before the library makes room for it.
+struct Pages {
+    file: Handle,
+    len: u64,
+}
+
+impl Length for Pages {
+    fn len(&self) -> u64 {
+        self.len
+    }
+}
+
+impl ChunkReader for Pages {
+    type T = BufReader<Handle>;
+
+    /// The library asks for this at each page's header.
+    fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
+        let mut reader = BufReader::new(self.file.at(start));
+        let (bytes, dictionary) = claimed_sizes(reader.fill_buf()?);
+        if bytes > MAX_PAGE_BYTES || dictionary > MAX_DICTIONARY_VALUES {
+            return Err(ParquetError::External(Box::new(ReadError::new(format!(
+                "a page unpacks to over the limit of {} MB, or of {MAX_DICTIONARY_VALUES} \
+                 different values; write the table with smaller row groups",
+                MAX_PAGE_BYTES / 1_000_000
+            )))));
+        }
+        Ok(reader)
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<Bytes> {
+        let mut bytes = Vec::new();
+        if self.file.at(start).take(length as u64).read_to_end(&mut bytes)? < length {
+            return Err(ParquetError::EOF("the file ends early".into()));
+        }
+        Ok(bytes.into())
+    }
+}
+
+/// A page's unpacked size and, for a dictionary, its count of values. In Thrift's compact form the
+/// header is a run of integers (type, this size, packed size, perhaps a checksum), and then a
+/// structure that opens with that count.
+fn claimed_sizes(mut header: &[u8]) -> (u64, u64) {
+    const DICTIONARY: u64 = 2;
+    let (kind, bytes) = (next_integer(&mut header), next_integer(&mut header));
+    while next_integer(&mut header).is_some() {}
+    header.split_off_first();
+    let values = next_integer(&mut header).filter(|_| kind == Some(DICTIONARY));
+    (bytes.unwrap_or(0), values.unwrap_or(0))
+}
+
+/// The byte 0x15, then a zigzag varint.
+fn next_integer(header: &mut &[u8]) -> Option<u64> {
+    let varint = header.strip_prefix(&[0x15])?;
+    let length = varint.iter().take(10).position(|byte| byte & 0x80 == 0)? + 1;
+    *header = &varint[length..];
+    let digits = varint[..length].iter().rev();
+    Some(digits.fold(0, |zigzag, byte| zigzag << 7 | u64::from(byte & 0x7F)) / 2)
+}

@@ -1,0 +1,253 @@
+//! Excel workbooks. The sheet of articles is copied to a temporary CSV file, and read as any table.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+
+use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx};
+use zip::ZipArchive;
+
+use super::columns::{Role, find_role};
+use super::delimited::{self, first_lines};
+use super::gzip::{MAX_GROWTH, grows_too_far};
+use super::handle::Handle;
+use super::options::ReadOptions;
+use super::source::{Kind, MAX_COPY_BYTES, Source, cannot_copy};
+use crate::error::{ReadError, Result, listed, quoted, without_panic};
+use crate::header::Header;
+use crate::lines::{MAX_ROW_BYTES, over_the_limit};
+
+/// A workbook's strings are all held in memory.
+const MAX_UNPACKED_BYTES: u64 = 500_000_000;
+/// An Excel 97 workbook's sheets are held as whole rectangles, at 32 bytes a cell.
+const MAX_OLD_CELLS: usize = 10_000_000;
+/// Excel's own limit.
+const MAX_COLUMNS: u32 = 16_384;
+/// From here on, a float has no room for every digit of a whole number.
+const ROUNDED_FROM: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+const WHAT: &str = "Excel workbook";
+const OTHER_ZIP: &str = "is not a text file: it is a ZIP archive, a document other than an Excel \
+                         workbook, or a workbook cut short; unpack it, or save it as XLSX, CSV or text";
+
+/// The columns that hold a rounded number, each with the first such row.
+type Rounded = HashMap<usize, u64>;
+
+enum Workbook {
+    New(Box<Xlsx<BufReader<Handle>>>),
+    Old(Box<Xls<BufReader<Handle>>>),
+}
+
+/// The sheet that the options name, or else the one visible sheet with a column of texts.
+pub(super) fn table(source: &Source, options: &ReadOptions) -> Result<(Source, Header)> {
+    without_panic(WHAT, || {
+        let mut workbook = Workbook::open(source)?;
+        let mut tables = Vec::new();
+        for name in candidates(workbook.sheets(), options)? {
+            let (file, rounded) = workbook.copy(&name)?;
+            let copy = Source::of_text(file);
+            if let Some(header) = delimited::header(&first_lines(copy.lines()?)?, options) {
+                tables.push((name, copy, rounded, Header { separator: Some(','), ..header }));
+            }
+        }
+        if tables.iter().any(|(.., header)| header.has_strong_name) {
+            tables.retain(|(.., header)| header.has_strong_name);
+        }
+        if tables.len() > 1 {
+            let names = listed(tables.iter().map(|(name, ..)| name));
+            let problem = format!("the articles could be in any of {names}; choose with --sheet");
+            return Err(ReadError::new(problem));
+        }
+        let (_, copy, rounded, header) = tables.pop().ok_or_else(|| ReadError::new("is empty"))?;
+        match find_role(Role::Id, &header.names, options)?.and_then(|id| rounded.get(&id)) {
+            Some(row) => Err(ReadError::new(format!(
+                "row {row}: the id is a number with more digits than a spreadsheet keeps; store the \
+                 ids as text, or name another column with --id-column"
+            ))),
+            None => Ok((copy, header)),
+        }
+    })
+}
+
+fn candidates(sheets: &[Sheet], options: &ReadOptions) -> Result<Vec<String>> {
+    let sheets = sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let Some(chosen) = &options.sheet else {
+        let visible = sheets.filter(|sheet| sheet.visible == SheetVisible::Visible);
+        return Ok(visible.map(|sheet| sheet.name.clone()).collect());
+    };
+    let names = sheets.map(|sheet| &sheet.name);
+    let found = names.clone().find(|name| name.to_lowercase() == chosen.to_lowercase());
+    found.map(|name| vec![name.clone()]).ok_or_else(|| {
+        ReadError::new(format!("no sheet {}; there are {}", quoted(chosen), listed(names)))
+    })
+}
+
+impl Workbook {
+    fn open(source: &Source) -> Result<Self> {
+        let file = BufReader::new(source.handle()?);
+        if source.kind == Kind::OldOffice {
+            let mut options = XlsOptions::default();
+            options.max_cells = MAX_OLD_CELLS;
+            return match Xls::new_with_options(file, options) {
+                Ok(book) => Ok(Self::Old(Box::new(book))),
+                Err(XlsError::CellLimitExceeded { .. }) => Err(ReadError::new(format!(
+                    "its sheets span over the limit of {MAX_OLD_CELLS} cells; save it as XLSX or CSV"
+                ))),
+                Err(_) => Err(ReadError::new(
+                    "is not a text file: it is an Office document, or a workbook that is damaged \
+                     or has a password; save it as XLSX, CSV or text",
+                )),
+            };
+        }
+        check_archive(source.handle()?)?;
+        Ok(Self::New(Box::new(Xlsx::new(file).map_err(damaged)?)))
+    }
+
+    fn sheets(&self) -> &[Sheet] {
+        match self {
+            Self::New(book) => book.sheets_metadata(),
+            Self::Old(book) => book.sheets_metadata(),
+        }
+    }
+
+    fn copy(&mut self, sheet: &str) -> Result<(File, Rounded)> {
+        let mut copy = SheetCopy::new()?;
+        match self {
+            // Cell by cell, since one far cell would make a whole range of billions.
+            Self::New(book) => {
+                let mut cells = book.worksheet_cells_reader(sheet).map_err(damaged)?;
+                while let Some(cell) = cells.next_cell().map_err(damaged)? {
+                    copy.add(cell.get_position(), &cell.get_value().clone().into())?;
+                }
+            }
+            Self::Old(book) => {
+                for (row, column, value) in
+                    book.worksheet_range(sheet).map_err(damaged)?.used_cells()
+                {
+                    copy.add((row as u32, column as u32), value)?;
+                }
+            }
+        }
+        copy.finish()
+    }
+}
+
+/// The ZIP reader holds each entry to the size that is added up here.
+fn check_archive(mut file: Handle) -> Result<()> {
+    let packed = file.seek(SeekFrom::End(0))?;
+    let archive = ZipArchive::new(BufReader::new(file)).ok();
+    let archive = archive.filter(|archive| archive.index_for_name("xl/workbook.xml").is_some());
+    let mut archive = archive.ok_or_else(|| ReadError::new(OTHER_ZIP))?;
+    let mut total = 0u64;
+    for index in 0..archive.len() {
+        total = total.saturating_add(archive.by_index_raw(index).map_err(damaged)?.size());
+    }
+    if total > MAX_UNPACKED_BYTES || grows_too_far(packed, total) {
+        let limit = MAX_UNPACKED_BYTES / 1_000_000;
+        return Err(ReadError::new(format!(
+            "unpacks to over the limit of {limit} MB, or of {MAX_GROWTH} times its size; save it as CSV"
+        )));
+    }
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(damaged)?;
+        if entry.size() > MAX_ROW_BYTES as u64 && has_long_text(BufReader::new(entry))? {
+            let limit = MAX_ROW_BYTES / 1_000_000;
+            return Err(ReadError::new(format!("a cell is over the limit of {limit} MB")));
+        }
+    }
+    Ok(())
+}
+
+/// The library would hold such a text three times over before it could be measured.
+fn has_long_text(mut xml: impl BufRead) -> Result<bool> {
+    loop {
+        match xml.by_ref().take(MAX_ROW_BYTES as u64).skip_until(b'<').map_err(damaged)? {
+            0 => return Ok(false),
+            MAX_ROW_BYTES => return Ok(true),
+            _ => {}
+        }
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> ReadError {
+    ReadError::damaged(WHAT, cause)
+}
+
+/// Takes cells in reading order, and writes each row as far as its last.
+struct SheetCopy {
+    writer: csv::Writer<File>,
+    row: u32,
+    cells: Vec<String>,
+    row_bytes: usize,
+    rounded: Rounded,
+}
+
+impl SheetCopy {
+    fn new() -> Result<Self> {
+        let mut dialect = csv::WriterBuilder::new();
+        dialect.flexible(true).quote_style(csv::QuoteStyle::Always);
+        let writer = dialect.from_writer(tempfile::tempfile().map_err(cannot_copy)?);
+        Ok(Self { writer, row: 0, cells: Vec::new(), row_bytes: 0, rounded: Rounded::new() })
+    }
+
+    fn add(&mut self, (row, column): (u32, u32), value: &Data) -> Result<()> {
+        let text = text(value);
+        if text.is_empty() {
+            return Ok(());
+        }
+        if row != self.row {
+            self.end_row()?;
+            self.row = row;
+        }
+        self.row_bytes += text.len();
+        if self.row_bytes > MAX_ROW_BYTES || column >= MAX_COLUMNS {
+            return Err(ReadError::new(format!(
+                "row {}: {}",
+                u64::from(row) + 1,
+                over_the_limit()
+            )));
+        }
+        self.cells.resize(self.cells.len().max(column as usize + 1), String::new());
+        self.cells[column as usize] = text;
+        if is_rounded(value) {
+            self.rounded.entry(column as usize).or_insert(u64::from(row) + 1);
+        }
+        Ok(())
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        self.row_bytes = 0;
+        if !self.cells.is_empty() {
+            self.writer.write_record(self.cells.drain(..)).map_err(cannot_copy)?;
+        }
+        if self.writer.get_ref().stream_position()? > MAX_COPY_BYTES {
+            let limit = MAX_COPY_BYTES / 1_000_000_000;
+            return Err(ReadError::new(format!("a sheet is over the limit of {limit} GB")));
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<(File, Rounded)> {
+        self.end_row()?;
+        Ok((self.writer.into_inner().map_err(cannot_copy)?, self.rounded))
+    }
+}
+
+fn is_rounded(value: &Data) -> bool {
+    matches!(value, Data::Float(number) if number.abs() >= ROUNDED_FROM)
+}
+
+fn text(value: &Data) -> String {
+    match value {
+        // Written out, it would end in zeros that pass for its digits.
+        Data::Float(number) if is_rounded(value) => format!("{number:E}"),
+        Data::DateTime(moment) if moment.is_datetime() => {
+            let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
+            let date = format!("{year:04}-{month:02}-{day:02}");
+            match (hour, minute, second) {
+                (0, 0, 0) => date,
+                _ => format!("{date} {hour:02}:{minute:02}:{second:02}"),
+            }
+        }
+        other => other.to_string(),
+    }
+}

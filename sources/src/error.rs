@@ -1,0 +1,82 @@
+//! Why input was refused.
+
+use std::cell::Cell;
+use std::fmt::Display;
+use std::io;
+use std::panic::{self, AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
+
+use newsjury_text::first_characters;
+
+/// A refusal, with the file, the line where there is one, and the way out.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ReadError(String);
+
+pub(crate) type Result<T> = std::result::Result<T, ReadError>;
+
+impl ReadError {
+    pub(crate) fn new(problem: impl Display) -> Self {
+        Self(problem.to_string())
+    }
+
+    pub(crate) fn at(line: usize, problem: impl Display) -> Self {
+        Self(format!("line {line}: {problem}"))
+    }
+
+    /// A library's refusal. Its words may quote the file at any length.
+    pub(crate) fn damaged(what: &str, cause: impl Display) -> Self {
+        let cause: String =
+            cause.to_string().chars().filter(|c| !c.is_control()).take(200).collect();
+        Self(format!(
+            "this {what} is damaged, cut short or of a rare kind ({cause}); copy or save it again"
+        ))
+    }
+
+    pub(crate) fn in_file(self, name: &str) -> Self {
+        Self(format!("{name}: {self}"))
+    }
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        Self(format!("cannot be read: {error}"))
+    }
+}
+
+thread_local! {
+    static EXPECTS_PANIC: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The libraries for binary formats panic on some damaged files. Any other panic still reaches the
+/// hook that was there before.
+pub(crate) fn without_panic<T>(what: &str, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    static HUSHED: Once = Once::new();
+    HUSHED.call_once(|| {
+        let earlier = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !EXPECTS_PANIC.get() {
+                earlier(panic);
+            }
+        }));
+    });
+    let outer = EXPECTS_PANIC.replace(true);
+    let result = catch_unwind(AssertUnwindSafe(read));
+    EXPECTS_PANIC.set(outer);
+    result.unwrap_or_else(|_| Err(ReadError::damaged(what, "its parser gave up")))
+}
+
+/// The first few of users' values for a message, quoted so that control characters are not obeyed.
+pub fn listed(values: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const SHOWN: usize = 20;
+    let mut values = values.into_iter();
+    let mut shown: Vec<_> = values.by_ref().take(SHOWN).map(|it| quoted(it.as_ref())).collect();
+    shown.extend(values.next().map(|_| "...".to_owned()));
+    shown.join(", ")
+}
+
+/// The start of a user's value for a message.
+pub(crate) fn quoted(value: &str) -> String {
+    let start = first_characters(value, 60);
+    format!("{start:?}{}", if start.len() < value.len() { "..." } else { "" })
+}

@@ -1,0 +1,21 @@
+//! Users' files, in and out: [`articles`] and [`scores`] are read from them, and [`output`] is
+//! written to them whole or not at all. Notices go to `tracing`.
+//!
+//! The default feature `articles` brings the module of that name, and the libraries that it needs.
+
+// Scores need only a part of what the readers share.
+#![cfg_attr(not(feature = "articles"), allow(dead_code))]
+
+#[cfg(feature = "articles")]
+pub mod articles;
+mod cells;
+mod error;
+mod header;
+mod lines;
+pub mod output;
+pub mod private;
+pub mod scores;
+mod shard;
+
+pub use error::listed;
+pub use shard::Shard;
