@@ -35,6 +35,8 @@ export async function showReport(place, article, stored, signal) {
     fill(verdict, verdictCard(finding));
     fill(agents, agentsCard(finding, (button, agent) => choose(button, agentSpots(read, agent))));
     agents.hidden = Object.keys(finding.scores).length === 0 || !hasGrounds(finding);
+    // A recipe argues nothing, so its argument cannot be called sound.
+    claims.hidden ||= !finding.verdict && finding.review_reasons[0]?.code === "unfamiliar";
   };
   const request = async (path, shown, take) => {
     if (shown.hidden || signal.aborted) return;
