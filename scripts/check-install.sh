@@ -39,12 +39,11 @@ install_from_package() (
         mkdir -p "${name%-*}"
         tar -xzf "$crate" -C "${name%-*}" --strip-components 1
     done
-    cargo install --locked --root "$1" --path newsjury \
-        --config 'patch.crates-io.newsjury-agents.path="newsjury-agents"' \
-        --config 'patch.crates-io.newsjury-ensemble.path="newsjury-ensemble"' \
-        --config 'patch.crates-io.newsjury-models.path="newsjury-models"' \
-        --config 'patch.crates-io.newsjury-sources.path="newsjury-sources"' \
-        --config 'patch.crates-io.newsjury-text.path="newsjury-text"'
+    patches=()
+    for library in newsjury-*; do
+        patches+=(--config "patch.crates-io.$library.path='$library'")
+    done
+    cargo install --locked --root "$1" --path newsjury "${patches[@]}"
 )
 
 # expect FILE PATTERN
