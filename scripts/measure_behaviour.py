@@ -112,7 +112,9 @@ def limits(data: Path, work: Path) -> None:
     real = {f"isot-head, {k}": rows for k, rows in read_isot(data / "isot-head").groupby("label")}
     real |= {name: read_news(data, name, "reliable") for name in ["allsides", "worldwide"]}
     real["ppn"] = read_news(data, "ppn")
-    tables |= {name: shuffled(rows).head(ROWS_A_CORPUS) for name, rows in real.items()}
+    # The margin above Youden's threshold was set with the first rows in view.
+    unseen = slice(ROWS_A_CORPUS, 2 * ROWS_A_CORPUS)
+    tables |= {name: shuffled(rows).iloc[unseen] for name, rows in real.items()}
     rows = [shares(name, findings(table, work / "limits.csv")) for name, table in tables.items()]
     show("What check says", rows)
 
