@@ -1,7 +1,8 @@
 //! The trial that shows whether a model's answers mean anything.
 //!
 //! A small model answers fluently, and its scores may be constant, noise or upside down. So it
-//! scores a few contrast pairs, in each of which one agent's score has to rise.
+//! scores contrast pairs, in each of which one agent's score has to rise. As in Wald's sequential
+//! test, each pair wins or loses points, and more are read only while the sum is near zero.
 
 use std::fmt;
 
@@ -9,44 +10,66 @@ use crate::error::Result;
 use crate::jury::Jury;
 use crate::probes::Contrast;
 
-const PAIRS: usize = 12;
+/// The pairs after which the points are counted. After the last, any above zero pass.
+const ROUNDS: [usize; 4] = [16, 32, 64, 96];
+/// So many points either way end the trial early.
+const CLEAR_POINTS: isize = 16;
+/// A right pair wins one point, and a pair that is not told apart loses one. The edits are blatant,
+/// so a wrong one loses more: a model breaks even if it reverses one pair in five.
+const WRONG_POINTS: isize = 4;
 /// A smaller change is what a longer text or another word does to any model.
 const LEAST_CHANGE: f64 = 0.02;
-/// The lead of right over wrong pairs, as a share of all.
-const LEAST_LEAD: f64 = 0.55;
-/// The edits are blatant. SmolLM2-1.7B reverses two, and ranks real articles upside down.
-const MOST_WRONG: usize = 1;
 
 /// How a model did on some contrast pairs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Trial {
-    pairs: usize,
     right: usize,
     wrong: usize,
+    level: usize,
+    unscored: usize,
 }
 
 impl Trial {
-    /// `rises` has `None` for a pair that could not be scored.
-    fn of(rises: &[Option<f64>]) -> Self {
-        let count = |sign: f64| rises.iter().flatten().filter(move |it| sign * *it >= LEAST_CHANGE);
-        Self { pairs: rises.len(), right: count(1.0).count(), wrong: count(-1.0).count() }
+    fn add(&mut self, rise: Option<f64>) {
+        *match rise {
+            Some(rise) if rise >= LEAST_CHANGE => &mut self.right,
+            Some(rise) if rise <= -LEAST_CHANGE => &mut self.wrong,
+            Some(_) => &mut self.level,
+            None => &mut self.unscored,
+        } += 1;
+    }
+
+    fn pairs(&self) -> usize {
+        self.right + self.wrong + self.level + self.unscored
+    }
+
+    fn points(&self) -> isize {
+        let untold = (self.level + self.unscored) as isize;
+        self.right as isize - untold - WRONG_POINTS * self.wrong as isize
+    }
+
+    fn is_clear(&self) -> bool {
+        self.points().abs() >= CLEAR_POINTS
     }
 
     pub fn is_passed(&self) -> bool {
-        let lead = self.right as f64 - self.wrong as f64;
-        self.wrong <= MOST_WRONG && lead > LEAST_LEAD * self.pairs as f64
+        self.points() > 0
     }
 }
 
 impl fmt::Display for Trial {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { pairs, right, wrong } = self;
+        let Self { right, wrong, level, unscored } = self;
         write!(
             out,
-            "of {pairs} contrast pairs it put {right} in the right order and {wrong} in the wrong \
-             one, and did not tell {} apart",
-            pairs - right - wrong
-        )
+            "of {} contrast pairs it put {right} in the right order and {wrong} in the wrong one, \
+             and did not tell {level} apart",
+            self.pairs()
+        )?;
+        match unscored {
+            0 => Ok(()),
+            _ => write!(out, "; its answers to {unscored} were no scores"),
+        }
     }
 }
 
@@ -54,29 +77,58 @@ impl Jury {
     /// Scores the first pairs of a contrast set that was read for this jury's panel. The answers
     /// are cached like any others, so only a model's first trial takes time.
     pub fn trial(&mut self, contrast: &Contrast) -> Result<Trial> {
-        let (texts, pairs) = contrast.first_pairs(PAIRS);
-        let assessed = self.score(&texts, &|_| {})?;
-        let score = |text: usize, agent: usize| assessed[text].as_ref().ok()?.scores.get(agent);
-        let rises =
-            pairs.iter().map(|it| Some(score(it.edited, it.agent)? - score(it.base, it.agent)?));
-        Ok(Trial::of(&rises.collect::<Vec<_>>()))
+        let (mut trial, mut assessed) = (Trial::default(), Vec::new());
+        for count in ROUNDS {
+            let (texts, pairs) = contrast.first_pairs(count);
+            if trial.is_clear() || pairs.len() == trial.pairs() {
+                break;
+            }
+            assessed.extend(self.score(&texts[assessed.len()..], &|_| {})?);
+            let score = |text: usize, agent: usize| assessed[text].as_ref().ok()?.scores.get(agent);
+            let rises = (pairs[trial.pairs()..].iter())
+                .map(|it| Some(score(it.edited, it.agent)? - score(it.base, it.agent)?));
+            rises.for_each(|rise| trial.add(rise));
+        }
+        Ok(trial)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
 
-    fn passes(right: usize, wrong: usize, rest: Option<f64>) -> bool {
-        let mut rises = [vec![Some(0.3); right], vec![Some(-0.3); wrong]].concat();
-        rises.resize(PAIRS, rest);
-        Trial::of(&rises).is_passed()
+    /// Exactly, for a model that gets each pair right and wrong with these chances.
+    fn chance_of_passing(right: f64, wrong: f64) -> f64 {
+        let outcomes = [(1.0, right), (-1.0, wrong), (0.0, 1.0 - right - wrong)];
+        let (mut open, mut passed) = (vec![(Trial::default(), 1.0)], 0.0);
+        for pairs in 1..=ROUNDS[3] {
+            let mut by_points = BTreeMap::new();
+            for (trial, chance) in open.drain(..) {
+                for (rise, share) in outcomes {
+                    let mut next = trial;
+                    next.add(Some(rise));
+                    by_points.entry(next.points()).or_insert((next, 0.0)).1 += chance * share;
+                }
+            }
+            for (trial, chance) in by_points.into_values() {
+                match pairs == ROUNDS[3] || (ROUNDS.contains(&pairs) && trial.is_clear()) {
+                    true => passed += chance * f64::from(trial.is_passed()),
+                    false => open.push((trial, chance)),
+                }
+            }
+        }
+        passed
     }
 
+    /// As docs/methods.md states them.
     #[test]
-    fn only_a_clear_lead_of_right_pairs_passes() {
-        assert!(passes(11, 1, None) && passes(7, 0, Some(0.0)));
-        assert!(!passes(9, 2, Some(0.0)) && !passes(0, 12, None));
-        assert!(!passes(0, 0, Some(0.01)) && !passes(6, 0, None));
+    fn the_error_rates_are_small_both_ways() {
+        for (right, wrong) in [(0.9, 0.1), (0.7, 0.0)] {
+            assert!(chance_of_passing(right, wrong) > 0.997);
+        }
+        assert!(chance_of_passing(2.0 / 3.0, 1.0 / 3.0) < 0.02);
+        assert!(chance_of_passing(0.5, 0.5) < 0.0001 && chance_of_passing(0.0, 0.0) == 0.0);
     }
 }

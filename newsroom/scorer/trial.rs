@@ -76,7 +76,14 @@ impl Scorer {
         let probes = "--readout probe, which works on small models";
         Ok(match (fitted, &self.plan.config.server) {
             (Some(_), _) => format!("Use {probes}"),
-            (None, None) => format!("Make probes with `agents fit`, and use {probes}"),
+            (None, None) => {
+                let shipped = task.and_then(|task| task.fitted.first());
+                let other = shipped.map(|it| format!(". Probes ship for --model {}", it.model));
+                format!(
+                    "Make probes with `agents fit`, and use {probes}{}",
+                    other.unwrap_or_default()
+                )
+            }
             (None, Some(_)) => {
                 format!("Serve a larger model, or leave out --endpoint and use {probes}")
             }

@@ -10,19 +10,27 @@ use crate::support::{Desk, project_file};
 
 /// Rates the edited contrast texts `edited` and all else 4, and writes a reason when asked.
 fn server(edited: &'static str) -> MockServer {
+    server_with_slips(edited, &[])
+}
+
+/// The same, but it rates the texts with the ids in `slips` 1.
+fn server_with_slips(edited: &'static str, slips: &'static [&str]) -> MockServer {
     let lines = fs::read_to_string(project_file("data/contrast/news-fit.jsonl")).unwrap();
     let texts = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let bases: Vec<_> = texts.filter(|text| text["dimension"] == "base").collect();
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    let rated = |text: Value| {
+        let is_slip = slips.iter().any(|id| text["id"] == *id);
+        let rating = is_slip.then_some("1").or((text["dimension"] == "base").then_some("4"))?;
+        Some((letters(text["text"].as_str().unwrap()), rating))
+    };
+    let ratings: Vec<_> = texts.filter_map(rated).collect();
     MockServer::start(move |request: &Request| {
         let asked = request.message("user");
-        let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
-        let is_base =
-            |base: &Value| letters(asked).contains(&letters(base["text"].as_str().unwrap()));
+        let read = letters(asked);
+        let rated = ratings.iter().find(|(text, _)| read.contains(text));
         match asked.contains("\"reason\"") {
             true => Response::text(r#"{"reason": "It names no source at all."}"#, "stop"),
-            false => {
-                Response::tokens(&[if bases.iter().any(is_base) { "4" } else { edited }], "stop")
-            }
+            false => Response::tokens(&[rated.map_or(edited, |(_, rating)| rating)], "stop"),
         }
     })
 }
@@ -31,7 +39,7 @@ fn server(edited: &'static str) -> MockServer {
 fn an_inverted_or_constant_model_is_refused_and_a_sound_one_is_tried_once() {
     let desk = Desk::with_trial();
     desk.write_articles("in.csv", &articles(1));
-    for (edited, result) in [("1", "12 in the wrong one"), ("4", "did not tell 12 apart")] {
+    for (edited, result) in [("1", "16 in the wrong one"), ("4", "did not tell 16 apart")] {
         let server = server(edited);
         desk.extract("in.csv", &["--endpoint", &server.url]).exits(2).says(result).says("probe");
         assert!(!desk.path("scores.csv").exists());
@@ -41,8 +49,10 @@ fn an_inverted_or_constant_model_is_refused_and_a_sound_one_is_tried_once() {
         }
     }
     let sound = server("8");
-    desk.extract("in.csv", &["--endpoint", &sound.url]).exits(0).says("12 in the right order");
-    assert!(sound.take_requests().len() > 60);
+    desk.extract("in.csv", &["--endpoint", &sound.url])
+        .exits(0)
+        .says("passed the trial: of 16 contrast pairs it put 16 in the right order");
+    assert!(sound.take_requests().len() > 80);
     // This panel has no pairs of its own.
     desk.extract("in.csv", &["--endpoint", &sound.url, "--panel", "satire", "--no-labels"])
         .exits(0)
@@ -54,6 +64,28 @@ fn an_inverted_or_constant_model_is_refused_and_a_sound_one_is_tried_once() {
         desk.run(&words).exits(0).findings()[0]["explanation"],
         "It names no source at all."
     );
+}
+
+#[test]
+fn a_sound_model_is_not_locked_out_by_two_early_slips() {
+    let desk = Desk::with_trial();
+    desk.write_articles("in.csv", &articles(1));
+    let slipping = server_with_slips("8", &["f01-style", "f02-coherence"]);
+    desk.extract("in.csv", &["--endpoint", &slipping.url])
+        .exits(0)
+        .says("passed the trial: of 32 contrast pairs it put 30 in the right order and 2");
+}
+
+/// The way that Qwen takes in a `cuda` build: a GGUF in two parts, no probes, and no readout named.
+#[test]
+fn a_model_without_probes_is_tried_before_its_first_score() {
+    let desk = Desk::with_trial();
+    desk.write_articles("in.csv", &articles(1));
+    desk.extract("in.csv", &["--model", &desk.tiny_model()])
+        .exits(2)
+        .says("with the readout answer failed the trial: of ")
+        .says("Probes ship for --model smollm2-360m");
+    assert!(!desk.path("scores.csv").exists());
 }
 
 #[test]
