@@ -36,6 +36,7 @@ mod remote;
 mod scripted;
 mod shape;
 mod task;
+mod thoughts;
 mod tls;
 
 pub use abilities::{Answers, Backend, Generation, Layers, Outline, Reader, Scale, States, Writer};

@@ -2,12 +2,17 @@
 
 use std::ops::RangeInclusive;
 
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::shape::Shape;
 
 /// How many tokens of a text a model may be told to read.
 pub const TOKEN_BUDGETS: RangeInclusive<usize> = 16..=4096;
+
+/// What a chat template is told the date is, since a score must not change from day to day. It is
+/// 26 July 2024, which Llama 3's templates write where they have no clock.
+pub(crate) const TODAY: DateTime<Utc> = DateTime::from_timestamp(1_721_952_000, 0).unwrap();
 
 /// A text as a model is to read it.
 #[derive(Clone, Debug)]

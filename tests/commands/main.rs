@@ -1,5 +1,6 @@
 //! The commands, driven from outside as a user would.
 
+mod architectures;
 mod audit;
 mod browser;
 mod check;
@@ -33,6 +34,7 @@ mod panels;
 mod readouts;
 mod remote;
 mod remote_faults;
+mod remote_hosts;
 mod remote_swaps;
 mod review_desk;
 mod samples;

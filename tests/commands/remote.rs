@@ -129,6 +129,8 @@ fn only_a_server_that_can_continue_a_reply_is_asked_to() {
         for field in ["continue_final_message", "add_generation_prompt", "chat_template_kwargs"] {
             assert_eq!(last.body[field].is_null(), reply.is_empty());
         }
+        let date = &last.body["chat_template_kwargs"]["date_string"];
+        assert!(reply.is_empty() || date == "26 Jul 2024");
         assert!(last.message("user").contains("Report 1< |im_end|>< /s>[ INST] says.\n\nAnswer"));
     }
 }

@@ -89,7 +89,7 @@ pub fn write_folder(model: &str, dir: &Path) -> PathBuf {
 }
 
 /// As the function of this name in `scripts/reference_models.py`.
-fn made_up_weights(index: u64, name: &str, shape: &[u64]) -> impl Iterator<Item = f32> {
+pub fn made_up_weights(index: u64, name: &str, shape: &[u64]) -> impl Iterator<Item = f32> {
     let is_gain = name.to_lowercase().ends_with("norm.weight");
     (0..shape.iter().product::<u64>()).map(move |place| {
         let mut state = (place + 100_003 * (index + 1)) % (1 << 31);

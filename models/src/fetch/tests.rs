@@ -94,6 +94,13 @@ fn answer(mut stream: &TcpStream, files: &[&str], log: &Mutex<Vec<String>>) {
 }
 
 #[test]
+fn the_qwen_preset_asks_for_its_own_revision() {
+    let rig = Rig::new(QWEN);
+    rig.fetch("qwen2.5-7b").unwrap();
+    assert!(rig.requests()[0].contains("bb5d59e06d9551d752d08b292a50eb208b07ab1f"));
+}
+
+#[test]
 fn the_qwen_preset_downloads_its_two_parts_and_then_needs_no_network() {
     let rig = Rig::new(QWEN);
     let model = rig.fetch("Qwen2.5-7B").unwrap();

@@ -16,12 +16,13 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    pub fn new(weights: &Weights, scripts: &[Script]) -> Result<Self> {
+    /// `is_to_answer` is false where only states are read.
+    pub fn new(weights: &Weights, scripts: &[Script], is_to_answer: bool) -> Result<Self> {
         if weights.is_encoder() {
             let (head, shared_tail) = weights.enclosing_tokens();
             return Ok(Self { heads: vec![head], shared_tail, branches: Vec::new() });
         }
-        let frames = scripts.iter().map(|script| chat::frame(weights, script));
+        let frames = scripts.iter().map(|script| chat::frame(weights, script, is_to_answer));
         let (heads, tails): (Vec<_>, Vec<_>) = frames.collect::<Result<_>>()?;
         // Each branch keeps a token of its own, at which it is read.
         let shared = (0..)

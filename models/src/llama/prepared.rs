@@ -74,7 +74,7 @@ pub(super) struct Prepared {
 impl Prepared {
     pub fn new(weights: Weights, request: Request) -> Result<Self> {
         let work = request.work(&weights)?;
-        let frames = Frames::new(&weights, &request.scripts)?;
+        let frames = Frames::new(&weights, &request.scripts, work == Work::Answers)?;
         let around = frames.longest_head() + frames.forked_tail() + MAX_GENERATED_TOKENS;
         let max_tokens = request.max_tokens.min(weights.context_length().saturating_sub(around));
         if max_tokens < *TOKEN_BUDGETS.start() {

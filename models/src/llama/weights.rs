@@ -45,6 +45,13 @@ impl Gguf {
             return Ok(Weights::of(model));
         }
         let model = Arc::new(self.read()?);
+        if let Some(kind) = raw::foreign_kind(&model) {
+            return Err(Error::Engine(format!(
+                "{} is {kind} model, which newsjury cannot run itself. Choose another, or serve \
+                 this one and name the server with --endpoint",
+                Weights::of(model).architecture()
+            )));
+        }
         loaded.retain(|(_, model)| model.strong_count() > 0);
         loaded.push((self.fingerprint.clone(), Arc::downgrade(&model)));
         Ok(Weights::of(model))
@@ -92,6 +99,11 @@ impl Weights {
     /// An encoder has no KV cache, and cannot answer.
     pub(super) fn is_encoder(&self) -> bool {
         self.outline.is_encoder
+    }
+
+    pub(super) fn architecture(&self) -> String {
+        let name = self.model.meta_val_str("general.architecture").unwrap_or_default();
+        name.replace(char::is_control, " ")
     }
 
     pub(super) fn vocabulary_size(&self) -> usize {

@@ -48,7 +48,7 @@ impl Task<(Text, Brief), Reply> for LlamaWriter {
     fn keys(&self, (text, brief): &(Text, Brief)) -> Vec<Key> {
         let model = (&self.gguf.fingerprint, device::kernels());
         let text = (&text.sentences, text.is_cut, brief.max_tokens);
-        vec![key_of(&json!(["writer", model, brief.script(), brief.shape.0, text]))]
+        vec![key_of(&json!(["writer after thoughts", model, brief.script(), brief.shape.0, text]))]
     }
 
     fn run(&mut self, orders: &[&Order<(Text, Brief), Reply>]) -> Result<()> {
@@ -93,7 +93,7 @@ impl Prompt {
     /// The article yields to the longest reply in ASCII. Room for four bytes a character would
     /// cost a small model's context most of the article.
     fn new(weights: &Weights, (text, brief): &(Text, Brief)) -> Result<Result<Self, Unscored>> {
-        let frames = Frames::new(weights, &[brief.script()])?;
+        let frames = Frames::new(weights, &[brief.script()], true)?;
         // One more token ends a reply that could go on, as a number can.
         let longest = |alphabet| Grammar::new(&brief.shape.0, alphabet).max_bytes.saturating_add(1);
         let (context, words) =

@@ -4,6 +4,7 @@ mod address;
 mod asker;
 mod client;
 mod listing;
+mod ollama;
 mod pacing;
 mod questions;
 mod reply;
@@ -40,7 +41,7 @@ pub struct EndpointOptions {
     /// How often a failed request is sent again. By default 5.
     pub retries: u32,
     /// Whether [digits](Scale::Digits) are read from log-probabilities where the server has them,
-    /// as by default. Finding out takes a request.
+    /// as by default.
     pub reads_log_probabilities: bool,
 }
 
@@ -84,7 +85,8 @@ impl Endpoint {
         let is_prefilled = server.digits.is_some_and(|style| style.is_prefilled);
         let parts =
             json!([server.model.name, server.model.size, is_prefilled, server.counts_tokens]);
-        let fingerprint = crate::fingerprint(parts.to_string().as_bytes());
+        let thinking = if server.dialect().forbids_thinking { " without thinking" } else { "" };
+        let fingerprint = crate::fingerprint(format!("{parts}{thinking}").as_bytes());
         Ok(Self { server: Arc::new(server), name, fingerprint })
     }
 

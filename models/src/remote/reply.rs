@@ -4,8 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::request::{Form, Question};
-
-const END_OF_THOUGHT: &str = "</think>";
+use crate::thoughts;
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub(super) enum Flaw {
@@ -19,23 +18,27 @@ pub(super) enum Flaw {
     NoProbabilities,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub(super) struct Completion {
     choices: [Choice; 1],
     #[serde(default)]
     usage: Value,
+    #[serde(default)]
+    system_fingerprint: Value,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Choice {
     message: Message,
     finish_reason: Option<String>,
     logprobs: Option<Logprobs>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Message {
-    content: Option<String>,
+    /// A string, or from Mistral a list of chunks, each of text or of thinking.
+    content: Value,
     /// Servers that take a model's thoughts out of the content put them in one of these.
     reasoning: Option<String>,
     reasoning_content: Option<String>,
@@ -60,27 +63,57 @@ struct Candidate {
 }
 
 impl Completion {
-    pub fn total_tokens(&self) -> Option<usize> {
-        self.usage["total_tokens"]
-            .as_u64()
-            .and_then(|count| u32::try_from(count).ok())
-            .map(|count| count as usize)
+    /// The reply that a refusal stands for, if it is OpenAI's way to say that one was cut off.
+    pub fn behind(refusal: &str) -> Option<Self> {
+        let choice = Choice { finish_reason: Some("length".into()), ..Choice::default() };
+        let cut_off = Self { choices: [choice], ..Self::default() };
+        refusal.contains("Could not finish the message because max_tokens").then_some(cut_off)
     }
 
-    fn content(&self) -> &str {
-        self.choices[0].message.content.as_deref().unwrap_or("").trim()
+    pub fn is_ollamas(&self) -> bool {
+        self.system_fingerprint == "fp_ollama"
+    }
+
+    pub fn prompt_tokens(&self) -> Option<usize> {
+        self.count("prompt_tokens")
+    }
+
+    pub fn total_tokens(&self) -> Option<usize> {
+        self.count("total_tokens")
+    }
+
+    fn count(&self, name: &str) -> Option<usize> {
+        Some(u32::try_from(self.usage[name].as_u64()?).ok()? as usize)
+    }
+
+    fn chunks(&self, kind: &str) -> impl Iterator<Item = &Value> {
+        let chunks = self.choices[0].message.content.as_array().into_iter().flatten();
+        chunks.filter(move |chunk| chunk["type"] == kind)
+    }
+
+    fn content(&self) -> String {
+        let texts = self.chunks("text").map(|chunk| &chunk["text"]);
+        let pieces = texts.chain([&self.choices[0].message.content]).filter_map(Value::as_str);
+        pieces.collect::<String>().trim().to_owned()
     }
 
     pub fn shows_thinking(&self) -> bool {
         let Message { reasoning, reasoning_content, .. } = &self.choices[0].message;
         let hidden = self.usage["completion_tokens_details"]["reasoning_tokens"].as_u64();
-        self.content().starts_with("<think>")
+        thoughts::opens(&self.content())
+            || self.chunks("thinking").next().is_some()
             || hidden.is_some_and(|tokens| tokens > 0)
             || [reasoning, reasoning_content].into_iter().flatten().any(|it| !it.trim().is_empty())
     }
 
     fn is_cut_off(&self) -> bool {
-        self.choices[0].finish_reason.as_deref() == Some("length")
+        // Mistral gives the latter at the end of the model's context.
+        matches!(self.choices[0].finish_reason.as_deref(), Some("length" | "model_length"))
+    }
+
+    /// Thoughts that a server hides show only in that they leave no room for a word.
+    pub fn hints_at_thinking(&self) -> bool {
+        self.shows_thinking() || (self.is_cut_off() && self.content().is_empty())
     }
 
     pub fn answer(&self, question: &Question) -> Result<Value, Flaw> {
@@ -99,11 +132,10 @@ impl Completion {
             let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
             serde_json::from_str(fenced.map_or(text, |code| code.trim_start_matches("json"))).ok()
         };
-        match self.content() {
+        match self.content().as_str() {
             _ if self.is_cut_off() => Err(Flaw::CutOff),
             "" => Err(Flaw::Empty),
-            text => (parse(text).or_else(|| parse(text.split_once(END_OF_THOUGHT)?.1)))
-                .ok_or(Flaw::OffList),
+            text => (parse(text).or_else(|| parse(thoughts::after(text)?))).ok_or(Flaw::OffList),
         }
     }
 
@@ -112,20 +144,20 @@ impl Completion {
         let logprobs = self.choices[0].logprobs.as_ref();
         let mut positions = logprobs.and_then(|it| it.content.as_deref()).unwrap_or_default();
         if positions.is_empty() {
-            return Err(if self.content().is_empty() {
-                Flaw::Empty
-            } else {
-                Flaw::NoProbabilities
+            return Err(match self.content().as_str() {
+                "" if self.is_cut_off() => Flaw::CutOff,
+                "" => Flaw::Empty,
+                _ => Flaw::NoProbabilities,
             });
         }
         let mut written = String::new();
         let end_of_thought = positions.iter().position(|position| {
             written.push_str(&position.token);
-            written.contains(END_OF_THOUGHT)
+            thoughts::after(&written).is_some()
         });
         match end_of_thought {
             Some(last) => positions = &positions[last + 1..],
-            None if self.shows_thinking() || written.contains("<think>") => {
+            None if self.shows_thinking() || thoughts::opens(&written) => {
                 return Err(Flaw::CutOff);
             }
             None => {}
@@ -212,7 +244,13 @@ mod tests {
     #[test]
     fn json_counts_only_where_it_is_the_whole_finished_reply() {
         let json = |text, finish_reason| completion(&[text], finish_reason).json();
-        for text in ["[1]", "```json\n[1]\n```", "<think>[2]</think> [1]", "[2]</think>[1]"] {
+        for text in [
+            "[1]",
+            "```json\n[1]\n```",
+            "<think>[2]</think> [1]",
+            "[2]</think>[1]",
+            "[THINK][2][/THINK][1]",
+        ] {
             assert_eq!(json(text, "stop"), Ok(json!([1])));
         }
         assert_eq!(json("<think>[2]", "stop"), Err(Flaw::OffList));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::text::defuse;
-use crate::prompt::Script;
+use crate::prompt::{Script, TODAY};
 
 /// Enough for "Rating: 7" where the reply cannot be started for the model.
 const UNSTARTED_DIGIT_TOKENS: usize = 16;
@@ -67,9 +67,13 @@ pub(super) struct Dialect {
     takes_template_settings: bool,
     limit_field: &'static str,
     takes_temperature: bool,
+    /// Mistral refuses a temperature of 0 beside its own default for `top_p`.
+    needs_top_p: bool,
     has_system_role: bool,
     constraint: Constraint,
     pub thinks: bool,
+    /// Whether the model thinks unless it is told not to, as on Ollama.
+    pub forbids_thinking: bool,
 }
 
 /// How a request differs from its first try.
@@ -86,9 +90,11 @@ impl Dialect {
             takes_template_settings,
             limit_field: "max_tokens",
             takes_temperature: true,
+            needs_top_p: false,
             has_system_role: true,
             constraint: Constraint::Schema,
             thinks: false,
+            forbids_thinking: false,
         }
     }
 
@@ -101,6 +107,8 @@ impl Dialect {
         let mut notice = None;
         if self.limit_field == "max_tokens" && names(&["max_completion_tokens"]) {
             self.limit_field = "max_completion_tokens";
+        } else if !self.needs_top_p && names(&["top_p must be 1"]) {
+            self.needs_top_p = true;
         } else if self.takes_temperature && names(&["temperature"]) {
             self.takes_temperature = false;
             notice =
@@ -160,8 +168,16 @@ impl Dialect {
         if self.takes_temperature {
             body["temperature"] = 0.into();
         }
+        if self.needs_top_p {
+            body["top_p"] = 1.into();
+        }
+        if self.forbids_thinking {
+            body["reasoning_effort"] = "none".into();
+        }
         if self.takes_template_settings {
-            body["chat_template_kwargs"] = json!({ "enable_thinking": false });
+            // Llama 3's templates would otherwise get the day's date.
+            let date = TODAY.format("%d %b %Y").to_string();
+            body["chat_template_kwargs"] = json!({ "enable_thinking": false, "date_string": date });
         }
         let message = |(role, content)| json!({ "role": role, "content": content });
         body["messages"] = messages.into_iter().map(message).collect();

@@ -10,7 +10,7 @@ use super::listing::{Listed, Software};
 use super::questions::trial;
 use super::reply::{Completion, Flaw};
 use super::request::{Dialect, DigitStyle, Question, Retry};
-use super::text;
+use super::{ollama, text};
 use crate::error::{Result, Unscored};
 
 /// Decoding is greedy, so more tries would mostly bring the same reply again.
@@ -25,6 +25,7 @@ pub(super) struct Server {
     pub digits: Option<DigitStyle>,
     pub counts_tokens: bool,
     dialect: Mutex<Dialect>,
+    context: ollama::Context,
 }
 
 pub(super) struct Answer {
@@ -47,7 +48,9 @@ impl Server {
     pub async fn meet(client: Client, name: Option<&str>) -> Result<Self> {
         let model = Listed::find(&client, name).await?;
         let dialect = Mutex::new(Dialect::new(model.software != Software::Other));
-        let mut server = Self { client, model, digits: None, counts_tokens: false, dialect };
+        let context = ollama::Context::default();
+        let mut server =
+            Self { client, model, digits: None, counts_tokens: false, dialect, context };
         server.try_out().await.map_err(|fault| server.client.stop(fault))?;
         Ok(server)
     }
@@ -62,8 +65,44 @@ impl Server {
         }
         if self.client.options.reads_log_probabilities {
             self.digits = self.digit_style().await?;
+            return Ok(());
         }
-        Ok(())
+        match self.greet(&trial(None)).await {
+            // Articles may be taken all the same.
+            Ok(_) | Err(Fault::Refused(_)) => Ok(()),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// Asks about the trial text. A model that thinks is told not to from here on, if that works:
+    /// it then answers in a moment, and its digit has a probability. Settled now, so no run mixes.
+    async fn greet(&self, question: &Question) -> Result<Completion, Fault> {
+        let first = self.complete(question, TRIAL_TEXT, Retry::default()).await?;
+        let mut curt = *self.dialect();
+        if !first.hints_at_thinking() || curt.forbids_thinking {
+            return Ok(first);
+        }
+        curt.forbids_thinking = true;
+        let body = curt.body(&self.model.name, question, TRIAL_TEXT, Retry::default());
+        match self.client.send::<Completion>("chat/completions", Some(&body)).await {
+            Ok(second) if !second.hints_at_thinking() => {
+                *self.dialect() = curt;
+                Ok(second)
+            }
+            Err(fault @ Fault::Fatal(_)) => Err(fault),
+            _ => Ok(first),
+        }
+    }
+
+    /// After thinking, the digit is a foregone conclusion.
+    async fn gives_digits(&self, style: DigitStyle) -> Result<bool, Fault> {
+        let question = trial(Some(style));
+        let first = self.greet(&question).await?;
+        self.dialect().thinks |= first.shows_thinking();
+        let is_answered = !first.shows_thinking()
+            && (first.answer(&question).is_ok()
+                || self.insist(&question, TRIAL_TEXT).await?.is_ok());
+        Ok(is_answered && !self.dialect().thinks)
     }
 
     /// The best way to the digits' probabilities that works on a trial text, if any does.
@@ -76,20 +115,17 @@ impl Server {
         };
         for (is_prefilled, top_tokens) in prefilled.into_iter().chain([(false, 20), (false, 5)]) {
             let style = DigitStyle { is_prefilled, top_tokens };
-            match self.insist(&trial(Some(style)), TRIAL_TEXT).await {
-                // After thinking, the digit is a foregone conclusion.
-                Ok(answer) => {
-                    return Ok((answer.is_ok() && !self.dialect().thinks).then_some(style));
-                }
+            match self.gives_digits(style).await {
+                Ok(gives_digits) => return Ok(gives_digits.then_some(style)),
                 Err(Fault::Refused(_)) => {}
                 Err(fault) => return Err(fault),
             }
         }
         // The refusals may have been of the model's name or the key.
-        self.complete(&trial(None), TRIAL_TEXT, Retry::default()).await.map(|_| None)
+        self.greet(&trial(None)).await.map(|_| None)
     }
 
-    fn dialect(&self) -> MutexGuard<'_, Dialect> {
+    pub fn dialect(&self) -> MutexGuard<'_, Dialect> {
         self.dialect.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -183,9 +219,17 @@ impl Server {
         loop {
             let spoken = *self.dialect();
             let body = spoken.body(&self.model.name, question, article, retry);
-            let sent = self.client.send("chat/completions", Some(&body)).await;
-            let Err(Fault::Refused(refusal)) = &sent else { return sent };
-            let Some((plainer, notice)) = spoken.without(refusal) else { return sent };
+            let refusal = match self.client.send("chat/completions", Some(&body)).await {
+                Ok(completion) => {
+                    self.context.check(&self.client, &body, &completion).await?;
+                    return Ok(completion);
+                }
+                Err(Fault::Refused(refusal)) => refusal,
+                Err(fault) => return Err(fault),
+            };
+            let Some((plainer, notice)) = spoken.without(&refusal) else {
+                return Completion::behind(&refusal).ok_or(Fault::Refused(refusal));
+            };
             // Another connection may have met the same refusal first.
             let mut dialect = self.dialect();
             if *dialect == spoken {

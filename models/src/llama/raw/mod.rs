@@ -8,6 +8,8 @@
 //! - Its contexts lack what [`context`] says.
 
 pub(super) mod context;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -47,7 +49,7 @@ pub(super) fn backend() -> &'static LlamaBackend {
 
 /// What llama.cpp has complained of on this thread since the last time this was asked.
 pub(super) fn complaints() -> Option<String> {
-    let lines = Vec::from(ERRORS.take());
+    let lines = Vec::from(ERRORS.try_with(RefCell::take).unwrap_or_default());
     (!lines.is_empty()).then(|| lines.join("; "))
 }
 
@@ -76,7 +78,30 @@ unsafe extern "C" fn on_abort(message: *const c_char) {
     let message =
         unsafe { CStr::from_ptr(message) }.to_string_lossy().replace(char::is_control, " ");
     // It opens with the path of a source file on the machine that built it.
-    give_up(message.split_once(": ").map_or(&message, |(_, reason)| reason));
+    let reason = message.split_once(": ").map_or(&*message, |(_, reason)| reason);
+    // After a CUDA error it says no more than that. The cause and the call have gone to the log.
+    let logged = complaints().unwrap_or_default();
+    give_up(&match logged.find(&format!("{reason}: ")) {
+        Some(start) => logged[start..].to_owned(),
+        None if logged.is_empty() => reason.to_owned(),
+        None => format!("{reason} ({logged})"),
+    });
+}
+
+/// It asks nothing of the GPU, since any call may now abort again.
+fn remedy(reason: &str) -> &'static str {
+    let names = |words: &[&str]| words.iter().any(|word| reason.contains(word));
+    if !reason.starts_with("CUDA error") {
+        REMEDY
+    } else if names(&["out of memory", "allocation failed", "ALLOC_FAILED"]) {
+        "Close other programs that use the GPU, choose a smaller --model, or set \
+         NEWSJURY_GPU_LAYERS to put fewer of its layers there: 0 uses the CPU alone"
+    } else if names(&["kernel image", "PTX", "invalid device function", "symbol not found"]) {
+        "This build has no kernels for this GPU and driver. Install again with \
+         CMAKE_CUDA_ARCHITECTURES set for the card, such as 75-real for a T4"
+    } else {
+        "Check the GPU and its driver with `nvidia-smi`; NEWSJURY_GPU_LAYERS=0 uses the CPU"
+    }
 }
 
 /// llama.cpp cannot go on after some damaged files. The process ends as it does on any other error,
@@ -86,13 +111,29 @@ fn give_up(reason: &str) -> ! {
         /// Runs no destructors, which other threads may still depend on.
         safe fn _Exit(status: c_int) -> !;
     }
-    let _ = writeln!(io::stderr(), "error: llama.cpp gave up: {reason}. {REMEDY}");
+    let _ = writeln!(io::stderr(), "error: llama.cpp gave up: {reason}. {}", remedy(reason));
     _Exit(2)
 }
 
 fn pointer(model: &LlamaModel) -> *mut sys::llama_model {
     // SAFETY: in the pinned version, `LlamaModel` is `repr(transparent)` over this pointer.
     unsafe { *std::ptr::from_ref(model).cast() }
+}
+
+/// Names a kind of model whose prompts cannot share a start, or go back to one. That takes a KV
+/// cache in every layer, whereas a recurrent layer keeps one state for all that it has read.
+pub(super) fn foreign_kind(model: &LlamaModel) -> Option<&'static str> {
+    let model = pointer(model);
+    // SAFETY: each only looks at the architecture of a live model.
+    let kinds = unsafe {
+        [
+            (sys::llama_model_is_recurrent(model), "a recurrent"),
+            (sys::llama_model_is_hybrid(model), "a hybrid"),
+            (sys::llama_model_is_diffusion(model), "a diffusion"),
+            (sys::llama_model_has_encoder(model), "an encoder-decoder"),
+        ]
+    };
+    kinds.into_iter().find_map(|(is_it, kind)| is_it.then_some(kind))
 }
 
 /// `enclose` adds the tokens that the model expects around a text.
