@@ -103,8 +103,8 @@ impl Method {
                 let layers = numbers.iter().map(|layer| json!({ "states": [layer] }));
                 layers.chain(with_statistics.then(|| json!("statistics"))).collect()
             }
-            Self::Answers(Scale::Digits) => vec![json!("digits after thoughts")],
-            Self::Answers(Scale::Hundredths) => vec![json!("written after thoughts")],
+            Self::Answers(Scale::Digits) => vec![json!("digits")],
+            Self::Answers(Scale::Hundredths) => vec![json!("written")],
         }
     }
 }

@@ -8,8 +8,8 @@ use std::fmt::Write;
 use minijinja::{Environment, ErrorKind, Value, context};
 use regex::Regex;
 
-use super::Token;
-use super::weights::{Markup, Weights};
+use super::weights::{Gguf, Markup, Weights};
+use super::{Token, raw};
 use crate::error::{Error, Result};
 use crate::prompt::{Script, TODAY};
 use crate::thoughts;
@@ -47,6 +47,13 @@ pub(super) fn frame(
         head.splice(..0, opener);
     }
     Ok((head, [text(&script.after), markup(&closing), text(&script.reply)].concat()))
+}
+
+/// Names a model in the keys of its answers. A cache may hold some that were read inside a thought.
+pub(super) fn answerer(gguf: &Gguf) -> String {
+    let template = raw::stored_chat_template(&gguf.path).unwrap_or_default();
+    let closing = layout(&template, &Default::default()).map(|[.., closing]| closing);
+    gguf.fingerprint.clone() + &thoughts::skip(&closing.unwrap_or_default())
 }
 
 /// What the template writes before the system message, between it and the user's, and after that.
@@ -161,6 +168,21 @@ mod tests {
             assert_eq!(written(start), expected);
         }
         assert!(parts("{{ strftime_now('%!') }}").unwrap_err().contains("no date format"));
+    }
+
+    #[test]
+    fn only_a_model_whose_thought_is_closed_has_its_answers_cached_apart() {
+        let name = |template: &str| {
+            // A GGUF of version 3 with no tensors and one value, of type 8: a string.
+            let string =
+                |text: &str| [&(text.len() as u64).to_le_bytes(), text.as_bytes()].concat();
+            let start = [&b"GGUF\x03\0\0\0"[..], &[0; 8], &1_u64.to_le_bytes()].concat();
+            let value = [string("tokenizer.chat_template"), vec![8, 0, 0, 0], string(template)];
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, [start, value.concat(), vec![0; 32]].concat()).unwrap();
+            answerer(&Gguf { path: file.path().into(), fingerprint: "f".into() })
+        };
+        assert_eq!([name(TURNS), name(&format!("{TURNS}<think>"))], ["f", "f</think>"]);
     }
 
     #[test]

@@ -32,8 +32,12 @@ impl LlamaReader {
     pub(super) fn of(gguf: Gguf, request: Request, threads: NonZero<usize>) -> Self {
         let Request { method, scripts, max_tokens, is_packed, .. } = &request;
         let kernels = device::kernels().to_owned() + if *is_packed { " packed" } else { "" };
+        let model = match method {
+            Method::States(_) => gguf.fingerprint.clone(),
+            Method::Answers(_) => super::chat::answerer(&gguf),
+        };
         let key_start = |part| {
-            let parts = json!([gguf.fingerprint, kernels, part, scripts, max_tokens]);
+            let parts = json!([model, kernels, part, scripts, max_tokens]);
             Hasher::new().update(parts.to_string().as_bytes()).clone()
         };
         let key_starts = method.parts().into_iter().map(key_start).collect();

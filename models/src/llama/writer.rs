@@ -10,7 +10,7 @@ use super::passes::{Continuation, Unfinished};
 use super::sampler::Ending;
 use super::weights::{Gguf, Weights};
 use super::workers::Workers;
-use super::{Token, device};
+use super::{Token, chat, device};
 use crate::error::{Error, Result, Unscored};
 use crate::prompt::{Brief, TOKEN_BUDGETS, Text};
 use crate::reading::Reply;
@@ -23,6 +23,8 @@ const CAPACITY_STEP: usize = 1024;
 /// The model is loaded when a text first needs it.
 pub(crate) struct LlamaWriter {
     gguf: Gguf,
+    /// In keys.
+    name: String,
     weights: Option<Weights>,
     workers: Workers,
     /// What the workers' sessions have room for.
@@ -40,15 +42,16 @@ struct Prompt {
 
 impl LlamaWriter {
     pub fn new(gguf: Gguf, threads: NonZero<usize>) -> Self {
-        Self { gguf, weights: None, workers: Workers::new(threads), capacity: 0 }
+        let name = chat::answerer(&gguf);
+        Self { gguf, name, weights: None, workers: Workers::new(threads), capacity: 0 }
     }
 }
 
 impl Task<(Text, Brief), Reply> for LlamaWriter {
     fn keys(&self, (text, brief): &(Text, Brief)) -> Vec<Key> {
-        let model = (&self.gguf.fingerprint, device::kernels());
+        let model = (&self.name, device::kernels());
         let text = (&text.sentences, text.is_cut, brief.max_tokens);
-        vec![key_of(&json!(["writer after thoughts", model, brief.script(), brief.shape.0, text]))]
+        vec![key_of(&json!(["writer", model, brief.script(), brief.shape.0, text]))]
     }
 
     fn run(&mut self, orders: &[&Order<(Text, Brief), Reply>]) -> Result<()> {

@@ -186,6 +186,28 @@ pub(super) fn tokenize(
     }
 }
 
+/// Reads only the file's header. What is wrong with a file is told when it is loaded.
+pub(super) fn stored_chat_template(path: &Path) -> Option<String> {
+    let path = CString::new(path.as_os_str().as_encoded_bytes()).ok()?;
+    let header = sys::gguf_init_params { no_alloc: true, ctx: std::ptr::null_mut() };
+    backend();
+    // SAFETY: the header is freed once, after its value is found to be a string and is copied.
+    unsafe {
+        let file = sys::gguf_init_from_file(path.as_ptr(), header);
+        complaints();
+        if file.is_null() {
+            return None;
+        }
+        let key = sys::gguf_find_key(file, c"tokenizer.chat_template".as_ptr());
+        let template = (key >= 0 && sys::gguf_get_kv_type(file, key) == sys::GGUF_TYPE_STRING)
+            .then(|| {
+                CStr::from_ptr(sys::gguf_get_val_str(file, key)).to_string_lossy().into_owned()
+            });
+        sys::gguf_free(file);
+        template
+    }
+}
+
 /// The error is llama.cpp's own account.
 pub(super) fn quantize(from: &Path, to: &Path, file_type: sys::llama_ftype) -> Result<(), String> {
     /// Rows are quantised in slabs of this size, so memory does not grow with the largest tensor.
