@@ -2,8 +2,7 @@
 
 use burn::module::{Module, Param};
 use burn::nn::Linear;
-use burn::optim::{AdamConfig, GradientsParams};
-use burn::tensor::activation::{log_sigmoid, log_softmax, relu};
+use burn::optim::{Adam, AdamConfig, AdamState, Optimizer};
 use burn::tensor::{Device, Tensor, TensorData};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -11,6 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
 use super::Sample;
+use super::gradient::gradient;
 use super::network::{Layer, Network};
 use super::settings::TrainSettings;
 use crate::error::{Result, require};
@@ -43,9 +43,12 @@ struct Trainee {
     output: Linear,
 }
 
+/// What Adam remembers of a layer's weights and of its biases.
+type Moments = (Option<AdamState<2>>, Option<AdamState<1>>);
+
 #[expect(deprecated, reason = "burn steers new projects to its flex backend")]
 fn device() -> Device {
-    Device::ndarray().autodiff()
+    Device::ndarray()
 }
 
 /// The network of the epoch with the lowest validation loss. Both samples are standardised.
@@ -57,11 +60,9 @@ pub(super) fn descend(
 ) -> Result<(Network, History)> {
     // burn's own generator is shared by the whole process, so it would not repeat beside a thread.
     let mut random = ChaCha8Rng::seed_from_u64(settings.seed);
-    let device = device();
     let mut best = Network::start(linear_model, training, &mut random);
-    let mut trainee =
-        Trainee { hidden: linear(&best.hidden, &device), output: linear(&best.output, &device) };
-    let mut adam = AdamConfig::new().init();
+    let mut trainee = Trainee::of(&best, &device());
+    let (adam, mut moments) = (AdamConfig::new().build(), <[Moments; 2]>::default());
     let mut order: Vec<_> = (0..training.truth.len()).collect();
     let batch_size = (settings.batch_size)
         .unwrap_or_else(|| order.len().div_ceil(STEPS_PER_EPOCH).max(SMALLEST_BATCH))
@@ -75,11 +76,10 @@ pub(super) fn descend(
         order.shuffle(&mut random);
         for batch in order.chunks(batch_size) {
             // A short last batch must not count each of its rows for more.
-            let loss = trainee.total_loss(training, batch, &device) / batch_size as f32;
-            let gradients = GradientsParams::from_grads(loss.backward(), &trainee);
-            trainee = adam.step(settings.learning_rate, trainee, gradients);
+            let slopes = gradient(&trainee.network(), training, batch, batch_size as f64);
+            trainee = trainee.step(&adam, settings.learning_rate, &slopes, &mut moments);
         }
-        let network = Network { hidden: layer(&trainee.hidden), output: layer(&trainee.output) };
+        let network = trainee.network();
         let loss = network.loss(validation);
         require!(
             loss.is_finite(),
@@ -101,26 +101,44 @@ pub(super) fn descend(
 }
 
 impl Trainee {
-    /// The sum of weight * ((1 - t) x - ln logistic(x)): binary cross-entropy on the logit x.
-    /// With more than two labels, the sum of -weight * ln softmax(x) at each row's label.
-    fn total_loss(&self, sample: &Sample, batch: &[usize], device: &Device) -> Tensor<1> {
-        let cells = batch.iter().flat_map(|&row| sample.values.row(row)).copied();
-        let inputs = tensor(cells, [batch.len(), sample.values.width()], device);
-        let column = |cell: &dyn Fn(usize) -> f64| {
-            tensor(batch.iter().map(|&row| cell(row)), [batch.len(), 1], device)
-        };
-        let logits = self.output.forward(relu(self.hidden.forward(inputs)));
-        if let labels @ 3.. = sample.labels {
-            let targets = batch.iter().flat_map(|&row| {
-                (0..labels).map(move |l| sample.weights[row] * f64::from(l == sample.truth[row]))
-            });
-            return -(log_softmax(logits, 1) * tensor(targets, [batch.len(), labels], device))
-                .sum();
-        }
-        let is_negative = column(&|row| f64::from(sample.truth[row] == 0));
-        let weights = column(&|row| sample.weights[row]);
-        ((is_negative * logits.clone() - log_sigmoid(logits)) * weights).sum()
+    fn of(network: &Network, device: &Device) -> Self {
+        let [hidden, output] = [&network.hidden, &network.output].map(|layer| {
+            let (weights, biases) = tensors(layer, device);
+            Linear { weight: Param::from_tensor(weights), bias: Some(Param::from_tensor(biases)) }
+        });
+        Self { hidden, output }
     }
+
+    fn network(&self) -> Network {
+        Network { hidden: layer(&self.hidden), output: layer(&self.output) }
+    }
+
+    /// Tensor by tensor, since burn's step for a whole module is compiled for eight ranks of tensor,
+    /// which takes longer than all the rest of this crate.
+    fn step(self, adam: &Adam, rate: f64, slopes: &Network, moments: &mut [Moments; 2]) -> Self {
+        let step = |Linear { weight, bias }, slopes: &Layer, moments: &mut Moments| {
+            let (weights, biases) = tensors(slopes, &device());
+            let weight = stepped(adam, rate, weight, weights, &mut moments.0);
+            Linear { weight, bias: bias.map(|it| stepped(adam, rate, it, biases, &mut moments.1)) }
+        };
+        Self {
+            hidden: step(self.hidden, &slopes.hidden, &mut moments[0]),
+            output: step(self.output, &slopes.output, &mut moments[1]),
+        }
+    }
+}
+
+fn stepped<const D: usize>(
+    adam: &Adam,
+    rate: f64,
+    parameter: Param<Tensor<D>>,
+    slopes: Tensor<D>,
+    moments: &mut Option<AdamState<D>>,
+) -> Param<Tensor<D>> {
+    parameter.map(|mut values| {
+        (values, *moments) = adam.step(rate, values, slopes, moments.take());
+        values
+    })
 }
 
 fn tensor<const D: usize>(
@@ -132,13 +150,13 @@ fn tensor<const D: usize>(
 }
 
 /// burn keeps a layer's weights input by input, and we keep them unit by unit.
-fn linear(layer: &Layer, device: &Device) -> Linear {
+fn tensors(layer: &Layer, device: &Device) -> (Tensor<2>, Tensor<1>) {
     let (inputs, units) = (layer.weights[0].len(), layer.biases.len());
     let weights = (0..inputs).flat_map(|input| layer.weights.iter().map(move |unit| unit[input]));
-    Linear {
-        weight: Param::from_tensor(tensor(weights, [inputs, units], device)),
-        bias: Some(Param::from_tensor(tensor(layer.biases.iter().copied(), [units], device))),
-    }
+    (
+        tensor(weights, [inputs, units], device),
+        tensor(layer.biases.iter().copied(), [units], device),
+    )
 }
 
 fn layer(linear: &Linear) -> Layer {
@@ -148,4 +166,72 @@ fn layer(linear: &Linear) -> Layer {
     let by_input = numbers(linear.weight.val().into_data());
     let unit = |unit| by_input.iter().skip(unit).step_by(biases.len()).copied().collect();
     Layer { weights: (0..biases.len()).map(unit).collect(), biases }
+}
+
+#[cfg(test)]
+mod tests {
+    use burn::tensor::activation::{log_sigmoid, log_softmax, relu};
+    use rand::Rng;
+
+    use super::*;
+    use crate::matrix::Matrix;
+
+    /// The sum of weight * ((1 - t) x - ln logistic(x)): binary cross-entropy on the logit x.
+    /// With more than two labels, the sum of -weight * ln softmax(x) at each row's label.
+    fn total_loss(trainee: &Trainee, sample: &Sample, device: &Device) -> Tensor<1> {
+        let (rows, labels) = (sample.truth.len(), sample.labels);
+        let cells = sample.values.cells().iter().copied();
+        let inputs = tensor(cells, [rows, sample.values.width()], device);
+        let logits = trainee.output.forward(relu(trainee.hidden.forward(inputs)));
+        let weights = tensor(sample.weights.iter().copied(), [rows, 1], device);
+        let losses = if labels == 2 {
+            let is_negative = sample.truth.iter().map(|&truth| f64::from(truth == 0));
+            tensor(is_negative, [rows, 1], device) * logits.clone() - log_sigmoid(logits)
+        } else {
+            let one_hot = |&truth: &usize| (0..labels).map(move |label| f64::from(label == truth));
+            let targets = tensor(sample.truth.iter().flat_map(one_hot), [rows, labels], device);
+            -(log_softmax(logits, 1) * targets).sum_dim(1)
+        };
+        (losses * weights).sum()
+    }
+
+    #[test]
+    fn the_gradient_is_that_of_burns_autodiff() {
+        let (mut random, device) = (ChaCha8Rng::seed_from_u64(1), device().autodiff());
+        let mut numbers =
+            |count| Vec::from_iter((0..count).map(|_| random.random_range(-2.0..2.0)));
+        for (labels, inputs, units, outputs) in [(2, 4, 8, 1), (2, 1, 8, 1), (3, 5, 16, 3)] {
+            let [hidden, output] = [(inputs, units), (units, outputs)].map(|(from, to)| {
+                Layer::from_coefficients(&Matrix::new(from + 1, numbers((from + 1) * to)))
+            });
+            let network = Network { hidden, output };
+            let sample = Sample {
+                values: Matrix::new(inputs, numbers(40 * inputs)),
+                truth: (0..40).map(|row| row % labels).collect(),
+                weights: numbers(40).into_iter().map(f64::abs).collect(),
+                labels,
+            };
+            let trainee = Trainee::of(&network, &device);
+            for batch in [vec![7], (3..40).rev().step_by(3).chain([4, 5]).collect()] {
+                let ours = gradient(&network, &sample, &batch, 16.0);
+                let burns =
+                    (total_loss(&trainee, &sample.select(&batch), &device) / 16.0).backward();
+                for (ours, linear) in
+                    [(ours.hidden, &trainee.hidden), (ours.output, &trainee.output)]
+                {
+                    let (weights, biases) = tensors(&ours, &super::device());
+                    let bias = linear.bias.as_ref().unwrap().val();
+                    assert_near(weights, linear.weight.val().grad(&burns).unwrap());
+                    assert_near(biases, bias.grad(&burns).unwrap());
+                }
+            }
+        }
+    }
+
+    fn assert_near<const D: usize>(ours: Tensor<D>, burns: Tensor<D>) {
+        assert_eq!(ours.dims(), burns.dims());
+        let [ours, burns] = [ours, burns].map(|it| Vec::from_iter(it.into_data().iter::<f64>()));
+        let is_near = ours.iter().zip(&burns).all(|(a, b)| (a - b).abs() < 1e-5);
+        assert!(is_near, "{ours:?} is not {burns:?}");
+    }
 }

@@ -4,6 +4,7 @@
 mod anchor;
 mod calibration;
 mod descent;
+mod gradient;
 mod logistic;
 mod multinomial;
 mod network;
