@@ -181,7 +181,7 @@ pub(crate) enum Input {
 impl Input {
     pub(crate) fn len(&self) -> usize {
         match self {
-            Self::Files(files, shard) => shard.rows(files.len()).count(),
+            Self::Files(files, shard) => shard.size(files.len()),
             Self::Held(articles) => articles.len(),
         }
     }
@@ -190,11 +190,7 @@ impl Input {
         &self,
     ) -> Box<dyn Iterator<Item = Result<Article, crate::Error>> + Send + '_> {
         match self {
-            Self::Files(files, shard) => {
-                let rows = (1..).zip(files.articles());
-                let own = rows.filter(|(row, article)| shard.holds(*row) || article.is_err());
-                Box::new(own.map(|(_, article)| Ok(article?)))
-            }
+            Self::Files(files, shard) => Box::new(files.articles_of(*shard).map(|it| Ok(it?))),
             Self::Held(articles) => Box::new(articles.iter().cloned().map(Ok)),
         }
     }

@@ -20,8 +20,8 @@ pub(crate) struct Bench {
     /// For single articles, and for queues that state none.
     prior: Option<f64>,
     /// The input's column that the ensemble needs.
-    column: Option<String>,
-    rows_a_step: usize,
+    pub(super) column: Option<String>,
+    pub(super) rows_a_step: usize,
     own_ensemble: Option<String>,
     /// Or why there is none.
     examiner: Result<Examiner, String>,
@@ -154,14 +154,6 @@ impl Bench {
             maker,
             column: self.column.clone(),
         })
-    }
-
-    pub(super) fn column(&self) -> Option<&str> {
-        self.column.as_deref()
-    }
-
-    pub(super) fn rows_a_step(&self) -> usize {
-        self.rows_a_step
     }
 
     pub(super) fn check(&mut self, article: Article) -> Result<Finding> {

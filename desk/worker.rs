@@ -121,9 +121,9 @@ impl Worker {
         }
         let (started, mut done) = (Instant::now(), Vec::new());
         while !self.backlog.is_empty() && started.elapsed() < STINT {
-            let step =
-                self.backlog.split_off(self.backlog.len().saturating_sub(bench.rows_a_step()));
-            for alike in store.articles(&step, bench.column())?.chunk_by(|a, b| a.prior == b.prior)
+            let step = self.backlog.split_off(self.backlog.len().saturating_sub(bench.rows_a_step));
+            for alike in
+                store.articles(&step, bench.column.as_deref())?.chunk_by(|a, b| a.prior == b.prior)
             {
                 let articles = alike.iter().map(|waiting| waiting.article.clone()).collect();
                 let rows = alike.iter().map(|waiting| waiting.row);

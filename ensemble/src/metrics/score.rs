@@ -5,7 +5,7 @@
 //! Newcombe, "Confidence intervals for an effect size measure based on the Mann-Whitney statistic",
 //! 2006.
 
-use super::{Choices, Figures, Interval, Ranked, ratio};
+use super::{Bin, Choices, Figures, Interval, Ranked, ratio};
 use crate::stats::mean;
 
 const Z: f64 = 1.96;
@@ -98,6 +98,13 @@ impl Evidence {
         let joint = length(noise.iter().copied());
         let excess = 0.8 * noise.iter().sum::<f64>() + Z * 0.6 * joint;
         Some([(found - excess).max(0.0), (found + Z * joint).min(1.0)])
+    }
+}
+
+impl Bin {
+    /// Of its share of positives. It stays wide for a bin of few rows.
+    pub(crate) fn interval(&self) -> Interval {
+        Evidence(1.0).share(ratio(self.positives, self.rows), self.rows)
     }
 }
 

@@ -101,7 +101,8 @@ fn reliability(test: &Assessment, ranked: &Ranked, [x, y]: [String; 2]) -> Chart
     for bin in ranked.bins() {
         let rows = bin.rows as f64;
         let (x, share) = (bin.probability_sum / rows, bin.positives as f64 / rows);
-        all.push(series("", Mark::ThinLine, BLUE, wilson(share, rows).map(|y| (x, y)).to_vec()));
+        let ends = bin.interval().into_iter().flatten().map(|y| (x, y)).collect();
+        all.push(series("", Mark::ThinLine, BLUE, ends));
         points.push((x, share));
     }
     all.push(series("Bin, with 95% interval", Mark::Dots, BLUE, points));
@@ -112,14 +113,6 @@ fn reliability(test: &Assessment, ranked: &Ranked, [x, y]: [String; 2]) -> Chart
         legend: SeriesLabelPosition::UpperLeft,
         series: all,
     }
-}
-
-/// Wilson's 95% interval for a share p of n rows, which stays wide for a bin of few rows:
-/// (p + z²/2n ± z sqrt(p(1 - p)/n + z²/4n²)) / (1 + z²/n).
-fn wilson(share: f64, rows: f64) -> [f64; 2] {
-    let pull = 1.96f64.powi(2) / rows;
-    let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
-    [-reach, reach].map(|reach| (share + pull / 2.0 + reach) / (1.0 + pull))
 }
 
 fn loss(history: &History) -> Chart {

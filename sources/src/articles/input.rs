@@ -16,6 +16,7 @@ use super::layout::unpacked_name;
 use super::options::ReadOptions;
 use super::source::InputFile;
 use super::survey::{LabelSurvey, RowSurvey};
+use crate::Shard;
 use crate::error::{ReadError, Result, listed, quoted};
 
 /// Files that have been read through once and found sound.
@@ -84,6 +85,12 @@ impl Input {
         self.parts.iter().flat_map(move |part| {
             (1..).zip(part.file.rows()).map(move |(row, cells)| Ok(self.article(part, row, cells?)))
         })
+    }
+
+    /// The same, for one shard's articles. A failure is given to every shard.
+    pub fn articles_of(&self, shard: Shard) -> impl Iterator<Item = Result<Article>> + Send {
+        let rows = (1..).zip(self.articles());
+        rows.filter(move |(row, it)| shard.holds(*row) || it.is_err()).map(|(_, article)| article)
     }
 
     fn article(&self, part: &Part, row: usize, mut cells: Vec<String>) -> Article {
