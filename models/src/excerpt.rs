@@ -7,21 +7,14 @@ use crate::error::Unscored;
 use crate::prompt::Text;
 use crate::reading::{Reading, SentenceStates};
 
+pub(crate) const NORM_EPSILON: f32 = 1e-6;
+
 pub(crate) struct Excerpt<Token> {
     pub tokens: Vec<Token>,
     pub is_cut: bool,
     /// How many of the tokens belong to each sentence of the text, for those reached.
-    sentence_lengths: Vec<usize>,
+    pub sentence_lengths: Vec<usize>,
     has_headline: bool,
-}
-
-/// One layer's hidden states, `width` numbers to a token.
-pub(crate) struct LayerStates {
-    pub width: usize,
-    /// Of the excerpt's tokens, and then of any others.
-    pub tokens: Vec<f32>,
-    /// Of the last token of each question.
-    pub question_ends: Vec<f32>,
 }
 
 impl<Token> Excerpt<Token> {
@@ -68,36 +61,27 @@ impl<Token> Excerpt<Token> {
         Ok(Reading { headline_tokens, body_tokens, is_cut, values, sentences })
     }
 
-    /// The headline's mean state, the body's, and the state at the end of each question.
-    pub fn pooled(&self, states: &LayerStates) -> Result<Reading, Unscored> {
-        let sentences = self.by_sentence(states);
+    /// The headline's mean state, the body's, and the state at the end of each question. `sums` has
+    /// one layer's normalised states: their sum for each sentence, and then each question's last.
+    pub fn pooled(&self, mut sums: Vec<Vec<f32>>) -> Result<Reading, Unscored> {
+        let width = sums.first().map_or(0, Vec::len);
+        let ends = sums.split_off(self.sentence_lengths.len());
+        let sentence = |(&tokens, sum)| SentenceStates { tokens, sum };
+        let sentences: Vec<_> = self.sentence_lengths.iter().zip(sums).map(sentence).collect();
         let (headline, body) = sentences.split_at(usize::from(self.has_headline));
         let mean = |part: &[SentenceStates]| {
             let count = part.iter().map(|sentence| sentence.tokens).sum::<usize>().max(1) as f32;
             let at = |index: usize| part.iter().map(|it| it.sum[index]).sum::<f32>() / count;
-            (0..states.width).map(at).collect::<Vec<_>>()
+            (0..width).map(at).collect::<Vec<_>>()
         };
-        let ends = states.question_ends.chunks(states.width).flat_map(normalised);
-        let values = mean(headline).into_iter().chain(mean(body)).chain(ends).collect();
+        let values = [mean(headline), mean(body), ends.concat()].concat();
         Ok(Reading { sentences, ..self.reading(values)? })
-    }
-
-    fn by_sentence(&self, states: &LayerStates) -> Vec<SentenceStates> {
-        let mut rows = states.tokens.chunks(states.width);
-        let pool = |&tokens: &usize| {
-            let mut sum = vec![0.0; states.width];
-            for row in rows.by_ref().take(tokens) {
-                sum.iter_mut().zip(normalised(row)).for_each(|(total, x)| *total += x);
-            }
-            SentenceStates { tokens, sum }
-        };
-        self.sentence_lengths.iter().map(pool).collect()
     }
 }
 
-/// x / sqrt(mean(x²)): a few tokens have states a hundred times the rest, and would be the mean.
-fn normalised(state: &[f32]) -> impl Iterator<Item = f32> {
+/// Adds x / sqrt(mean(x²)): a few tokens have states a hundred times the rest, and would be the mean.
+pub(crate) fn add_normalised(sum: &mut [f32], state: &[f32]) {
     let mean_square = state.iter().map(|x| x * x).sum::<f32>() / state.len() as f32;
-    let scale = (mean_square + 1e-6).sqrt().recip();
-    state.iter().map(move |x| x * scale)
+    let scale = (mean_square + NORM_EPSILON).sqrt().recip();
+    sum.iter_mut().zip(state).for_each(|(total, x)| *total += x * scale);
 }

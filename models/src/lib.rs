@@ -42,6 +42,7 @@ mod tls;
 pub use abilities::{Answers, Backend, Generation, Layers, Outline, Reader, Scale, States, Writer};
 pub use error::{Error, Unscored};
 pub use fetch::{Model, ModelError};
+pub use llama::{BareSpeed, Gpu};
 pub use prompt::{Brief, Prompts, Questions, Script, TOKEN_BUDGETS, Text};
 pub use reading::{Reading, Reply, SentenceStates};
 pub use remote::{Endpoint, EndpointOptions};

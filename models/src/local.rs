@@ -1,16 +1,28 @@
 //! A model on disk as a backend: llama.cpp runs it.
 
 use std::num::NonZero;
+use std::time::Duration;
 
 use crate::abilities::{
     Answers, Backend, Generation, Layers, Method, Outline, Reader, Scale, States, Writer,
 };
 use crate::error::Result;
 use crate::fetch::Model;
-use crate::llama::{Gguf, LlamaReader, LlamaWriter};
+use crate::llama::{BareSpeed, Gguf, LlamaReader, LlamaWriter, bare_speeds};
 use crate::prompt::Questions;
 
 impl Model {
+    /// How fast llama.cpp alone computes the layers up to `last_layer`, or all. It tries a few
+    /// shapes of batch, each for about `period`.
+    pub fn bare_speeds(
+        &self,
+        last_layer: Option<usize>,
+        threads: NonZero<usize>,
+        period: Duration,
+    ) -> Result<Vec<BareSpeed>> {
+        bare_speeds(&self.gguf().load()?, last_layer, threads, period)
+    }
+
     pub(crate) fn gguf(&self) -> Gguf {
         Gguf { path: self.path().to_owned(), fingerprint: self.fingerprint().to_owned() }
     }

@@ -1,16 +1,26 @@
-//! How large a session is, and how many articles go into one batch.
+//! How large a session is, how many there are, and how many texts go into one batch.
 
+use super::device;
 use super::weights::Weights;
 
 const MICRO_BATCH: usize = 512;
-const PACKED_MICRO_BATCH: usize = 2048;
 /// Each token's attention runs over the whole pack, masked, so a larger one would be slower.
-const PACK_TOKENS: usize = 4096;
-/// llama.cpp sets aside a row of logits for each of an encoder's tokens: up to a megabyte.
+const PACK_TOKENS: usize = 2048;
+/// llama.cpp sets aside a row of logits for each of an encoder's tokens: up to two megabytes.
 const ENCODER_PACK_TOKENS: usize = 1024;
+const LEAST_PACK_TOKENS: usize = 128;
 const MAX_TRUNKS: usize = 32;
 /// llama.cpp's limit.
 const MAX_SEQUENCES: usize = 256;
+/// Each session has its own KV cache and buffers; beyond this, cores join a session instead.
+const MAX_SESSIONS: usize = 8;
+/// The same goes beyond this much memory for the sessions' logits.
+const LOGIT_BYTES: usize = 2200 << 20;
+/// A GPU is done with a small model's pack in about the time that a core takes to lay out the
+/// next one's graph and mask, so several sessions take turns on it.
+const GPU_SESSIONS: usize = 4;
+/// A larger model keeps a GPU busy with one session, and needs the memory.
+const SMALL_MODEL_PARAMETERS: u64 = 1_000_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Work {
@@ -27,30 +37,70 @@ pub(super) enum Work {
 #[derive(Clone, Copy)]
 pub(super) struct Capacity {
     pub work: Work,
-    /// Prompts and replies together.
-    pub tokens: usize,
-    pub branches: usize,
-    pub trunks: usize,
+    /// The most tokens of one text's prompts and replies together.
+    longest: usize,
+    branches: usize,
+    /// The tokens up to which texts share a batch. With 0, each is read alone.
+    pub pack: usize,
+    /// The tokens that a pack's texts share.
+    fixed: usize,
+    pub most_sessions: usize,
 }
 
 impl Capacity {
-    /// For one article at a time.
-    pub fn new(work: Work, tokens: usize, branches: usize) -> Self {
-        Self { work, tokens, branches, trunks: 1 }
+    /// For one text at a time.
+    pub fn new(work: Work, longest: usize, branches: usize) -> Self {
+        let most_sessions = if device::uses_gpu() { 1 } else { MAX_SESSIONS };
+        Self { work, longest, branches, pack: 0, fixed: 0, most_sessions }
     }
 
-    /// The same for as many articles as a batch should hold. A decoder keeps the `fixed` tokens once.
+    /// The same for as many texts as a batch should hold. A decoder keeps the `fixed` tokens once.
     pub fn packed(self, weights: &Weights, fixed: usize) -> Self {
-        let (room, fixed) =
-            if weights.is_encoder() { (ENCODER_PACK_TOKENS, 0) } else { (PACK_TOKENS, fixed) };
-        let each = self.tokens - fixed;
-        let trunks = (room / each).min(MAX_TRUNKS).min(MAX_SEQUENCES / self.lanes()).max(1);
-        Self { tokens: fixed + trunks * each, trunks, ..self }
+        let (pack, fixed) = match self.work {
+            _ if weights.is_encoder() => (ENCODER_PACK_TOKENS, 0),
+            Work::AllOutputs => (MICRO_BATCH, fixed),
+            _ => (PACK_TOKENS, fixed),
+        };
+        let is_small = weights.model.n_params() < SMALL_MODEL_PARAMETERS;
+        Self { pack, fixed, most_sessions: if is_small { GPU_SESSIONS } else { 1 }, ..self }
     }
 
-    /// The memory that one session's logits take, in the graph and in their copy.
-    pub fn logit_bytes(&self, weights: &Weights) -> usize {
-        2 * self.outputs(weights) * weights.vocabulary_size() * size_of::<f32>()
+    /// For when memory runs out: half the sessions, or with one left, half the pack.
+    pub fn halved(self) -> Option<Self> {
+        if self.is_packed() && self.most_sessions > 1 {
+            return Some(Self { most_sessions: self.most_sessions / 2, ..self });
+        }
+        (self.pack > LEAST_PACK_TOKENS).then_some(Self { pack: self.pack / 2, ..self })
+    }
+
+    pub fn is_packed(&self) -> bool {
+        self.pack > 0
+    }
+
+    /// How many sessions are worth starting for so many texts.
+    pub fn sessions(&self, weights: &Weights, texts: usize, threads: usize) -> usize {
+        /// About the fewest that fill a pack.
+        const TEXTS_IN_PACK: usize = 4;
+        let busy = if self.is_packed() { texts / TEXTS_IN_PACK } else { texts };
+        let fitting = LOGIT_BYTES / self.logit_bytes(weights);
+        busy.min(threads).min(self.most_sessions).min(fitting).max(1)
+    }
+
+    /// The memory that one session's logits take: a decoder's are in the graph and in their copy.
+    fn logit_bytes(&self, weights: &Weights) -> usize {
+        let rows = if weights.is_encoder() { self.tokens() } else { 2 * self.outputs(weights) };
+        rows * weights.vocabulary_size() * size_of::<f32>()
+    }
+
+    /// A text that is longer than a pack is read alone.
+    pub fn tokens(&self) -> usize {
+        self.longest.max(self.fixed + self.pack)
+    }
+
+    /// The most texts in one batch.
+    pub fn trunks(&self) -> usize {
+        // llama.cpp plans its buffers for a batch with a token in every sequence.
+        MAX_TRUNKS.min(MAX_SEQUENCES.min(self.pack) / self.lanes()).max(1)
     }
 
     /// The sequences of one trunk.
@@ -59,17 +109,17 @@ impl Capacity {
     }
 
     pub fn sequences(&self) -> usize {
-        self.trunks * self.lanes()
+        self.trunks() * self.lanes()
     }
 
     /// The most tokens that are computed at once. On a CPU, changing it changes every reading.
     pub fn micro_batch(&self, weights: &Weights) -> usize {
         if weights.is_encoder() {
-            self.tokens
-        } else if self.trunks > 1 && self.work != Work::AllOutputs {
-            self.tokens.min(PACKED_MICRO_BATCH)
+            self.tokens()
+        } else if self.is_packed() {
+            self.pack
         } else {
-            self.tokens.min(MICRO_BATCH)
+            self.tokens().min(MICRO_BATCH)
         }
     }
 

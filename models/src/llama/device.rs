@@ -73,6 +73,24 @@ pub(crate) fn uses_gpu() -> bool {
     matches!(placement(), Ok(Placement::Gpu(_)))
 }
 
+/// The GPUs that models run on, taken together.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gpu {
+    pub name: String,
+    /// By all programs.
+    pub bytes_in_use: usize,
+}
+
+impl Gpu {
+    /// As they are now. `None` where models run on the CPU.
+    pub fn in_use() -> Option<Self> {
+        let used = |(free, total): (usize, usize)| total.saturating_sub(free);
+        let bytes = || gpus().iter().map(Device::memory).map(used).sum();
+        uses_gpu().then(|| Self { name: list_gpus(Device::name), bytes_in_use: bytes() })
+    }
+}
+
 fn with_free_memory(device: &Device) -> String {
     let (free, total) = device.memory();
     format!("{} ({:.1} of {:.1} GB free)", device.name(), gigabytes(free), gigabytes(total))
@@ -129,9 +147,13 @@ pub(super) fn out_of_memory(reason: &str) -> Option<Error> {
 }
 
 /// For after a session has started. Some drivers report no memory at all.
-pub(super) fn mention_scarce_memory() {
+pub(super) fn is_memory_scarce() -> bool {
     let is_scarce = |(free, total): (usize, usize)| total > 0 && free < SPARE_BYTES;
-    if uses_gpu() && gpus().iter().map(Device::memory).any(is_scarce) {
+    uses_gpu() && gpus().iter().map(Device::memory).any(is_scarce)
+}
+
+pub(super) fn mention_scarce_memory() {
+    if is_memory_scarce() {
         tracing::warn!("the run may fail: {}", too_little_memory());
     }
 }

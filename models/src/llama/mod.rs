@@ -3,11 +3,13 @@
 //! `reader` and `writer` are the tasks. They turn texts into tokens, and `workers` spread those
 //! over sessions. Only `raw` is `unsafe`.
 
+mod bare;
 mod batch;
 mod capacity;
 mod chat;
 mod device;
 mod frames;
+mod packs;
 mod passes;
 mod prediction;
 mod prepared;
@@ -23,6 +25,9 @@ mod weights;
 mod workers;
 mod writer;
 
+pub use self::bare::BareSpeed;
+pub(crate) use self::bare::bare_speeds;
+pub use self::device::Gpu;
 pub(crate) use self::device::uses_gpu;
 pub(crate) use self::quantize::{Quantization, quantize};
 pub(crate) use self::reader::LlamaReader;

@@ -6,11 +6,9 @@ use super::Token;
 use super::batch::Batch;
 use super::capacity::Work;
 use super::prediction::Prediction;
-use super::raw::context::Tapped;
 use super::sampler::{Ending, Sampler};
 use super::session::{Depth, Session};
 use crate::error::{Error, Result};
-use crate::excerpt::LayerStates;
 
 /// For each article, several prompts that differ only in their ends, so that the rest is read once.
 pub(super) struct Forked<'a> {
@@ -25,7 +23,8 @@ pub(super) struct Forked<'a> {
 
 /// What one pass shows of one trunk.
 pub(super) struct Pass {
-    pub layers: Vec<LayerStates>,
+    /// Per layer, the sum of each sentence's normalised states, and then that of each branch's end.
+    pub layers: Vec<Vec<Vec<f32>>>,
     /// If asked for: how the model foresaw each token of the trunk that has a token before it.
     pub predictions: Vec<Prediction>,
 }
@@ -53,6 +52,16 @@ struct Place {
     branch_ends: Vec<usize>,
 }
 
+impl Place {
+    /// The rows of each sentence, and of each branch's last token.
+    fn pooled_rows(&self, lengths: &[usize]) -> impl Iterator<Item = Range<usize>> {
+        let sentences = lengths.iter().scan(self.trunk.start, |start, length| {
+            Some(std::mem::replace(start, *start + length)..*start)
+        });
+        sentences.chain(self.branch_ends.iter().map(|&end| end..end + 1))
+    }
+}
+
 impl Session {
     /// All trunks, each followed by its branches, as one batch.
     fn fork(&mut self, prompt: &Forked, depth: &Depth) -> Result<(Batch, Vec<Place>)> {
@@ -78,15 +87,19 @@ impl Session {
     }
 
     /// Per trunk, the states after each of `layers` (counted from 1, rising). No later layer is
-    /// run, unless for the predictions.
+    /// run, unless for the predictions. `sentences` has the lengths of those that each trunk starts with.
     pub fn states(
         &mut self,
         prompt: &Forked,
+        sentences: &[&[usize]],
         layers: &[usize],
         with_predictions: bool,
     ) -> Result<Vec<Pass>> {
         let depth = Depth { layers: layers.to_vec(), to_logits: with_predictions };
         let (mut batch, places) = self.fork(prompt, &depth)?;
+        for (place, lengths) in places.iter().zip(sentences) {
+            place.pooled_rows(lengths).for_each(|rows| batch.pool(rows));
+        }
         if self.capacity.work == Work::AllOutputs {
             (0..batch.len()).for_each(|index| batch.want_logits(index));
         }
@@ -103,16 +116,17 @@ impl Session {
                 predictions[at].push(Prediction::new(logits, next));
             }
         })?;
-        if tapped.iter().any(|it| it.width == 0 || it.values.len() != it.width * batch.len()) {
+        if tapped.iter().any(|it| it.tokens != batch.len() || it.sums.len() != batch.groups) {
             return Err(Error::Engine(
                 "this architecture does not show its hidden states; use --readout answer".into(),
             ));
         }
-        let states = |(place, predictions)| Pass {
-            layers: tapped.iter().map(|layer| states_at(layer, place)).collect(),
-            predictions,
+        let mut sums: Vec<_> = tapped.into_iter().map(|layer| layer.sums.into_iter()).collect();
+        let pass = |(lengths, predictions): (&&[usize], _)| {
+            let own = lengths.len() + prompt.branches.len();
+            Pass { layers: sums.iter_mut().map(|it| it.take(own).collect()).collect(), predictions }
         };
-        Ok(places.iter().zip(predictions).map(states).collect())
+        Ok(sentences.iter().zip(predictions).map(pass).collect())
     }
 
     /// Per trunk, and for each branch in turn, the probability that each of `answers` comes next.
@@ -159,20 +173,5 @@ impl Session {
             }
         };
         Ok(Continuation { text: weights.spell(&tokens[rest.len()..]), ending })
-    }
-}
-
-fn states_at(layer: &Tapped, place: &Place) -> LayerStates {
-    let width = layer.width;
-    let rows = |rows: Range<usize>| &layer.values[rows.start * width..rows.end * width];
-    LayerStates {
-        width,
-        tokens: rows(place.trunk.clone()).to_vec(),
-        question_ends: place
-            .branch_ends
-            .iter()
-            .flat_map(|&end| rows(end..end + 1))
-            .copied()
-            .collect(),
     }
 }

@@ -121,11 +121,11 @@ impl Prepared {
         }
     }
 
-    /// The readings of each excerpt. There are at most `capacity.trunks`, and each has a body.
+    /// The readings of each excerpt. There are at most `capacity.trunks()`, and each has a body.
     pub fn read(
         &self,
         session: &mut Session,
-        excerpts: &[Excerpt<Token>],
+        excerpts: &[&Excerpt<Token>],
     ) -> Result<Vec<Result<Vec<Reading>, Unscored>>> {
         let Frames { heads, shared_tail, branches } = &self.frames;
         let trunks: Vec<_> =
@@ -133,11 +133,13 @@ impl Prepared {
         let forked = Forked { fixed: &heads[0], trunks: &trunks, branches };
         match &self.request.method {
             Method::States(layers) => {
-                let passes = session.states(&forked, &layers.numbers, layers.with_statistics)?;
-                let pool = |(excerpt, Pass { layers: states, predictions }): (&Excerpt<_>, _)| {
+                let sentences = Vec::from_iter(excerpts.iter().map(|it| &it.sentence_lengths[..]));
+                let passes =
+                    session.states(&forked, &sentences, &layers.numbers, layers.with_statistics)?;
+                let pool = |(excerpt, Pass { layers: sums, predictions }): (&&Excerpt<_>, _)| {
                     let own = || &predictions[..predictions.len() - shared_tail.len()];
                     let last = layers.with_statistics.then(|| excerpt.reading(statistics(own())));
-                    states.iter().map(|layer| excerpt.pooled(layer)).chain(last).collect()
+                    sums.into_iter().map(|layer| excerpt.pooled(layer)).chain(last).collect()
                 };
                 Ok(excerpts.iter().zip(passes).map(pool).collect())
             }

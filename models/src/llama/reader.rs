@@ -1,19 +1,25 @@
 //! Reads texts with a local model, which is loaded when a text first needs it.
 
 use std::num::NonZero;
+use std::sync::mpsc::channel;
 
 use blake3::Hasher;
 use serde_json::json;
 
+use super::capacity::Capacity;
 use super::device;
+use super::packs::Packer;
 use super::prepared::{Prepared, Request};
 use super::weights::Gguf;
 use super::workers::Workers;
 use crate::abilities::{Method, Reader};
-use crate::error::{Result, Unscored};
+use crate::error::{Error, Result, Unscored};
 use crate::prompt::{Prompts, Questions, Text};
 use crate::reading::Reading;
 use crate::task::{Done, Key, Order, Task};
+
+/// So many tokenise more than a GPU can read.
+const MAX_TOKENIZERS: usize = 8;
 
 pub(crate) struct LlamaReader {
     gguf: Gguf,
@@ -44,7 +50,7 @@ impl LlamaReader {
         Self { gguf, request, key_starts, prepared: None, workers: Workers::new(threads) }
     }
 
-    fn loaded(&mut self) -> Result<(&Prepared, &mut Workers)> {
+    fn loaded(&mut self) -> Result<(&mut Prepared, &mut Workers)> {
         let prepared = match self.prepared.take() {
             Some(prepared) => prepared,
             None => Prepared::new(self.gguf.load()?, self.request.clone())?,
@@ -62,32 +68,60 @@ impl Task<Text, Reading> for LlamaReader {
 
     fn run(&mut self, orders: &[&Order<Text, Reading>]) -> Result<()> {
         let (prepared, workers) = self.loaded()?;
-        let packs: Vec<_> = orders.chunks(prepared.capacity.trunks).collect();
-        workers.for_each(&prepared.weights, prepared.capacity, &packs, |session, pack| {
-            let (mut open, mut excerpts) = (Vec::new(), Vec::new());
-            for order in *pack {
-                if order.missing()?.is_empty() {
-                    continue;
-                }
-                match prepared.excerpt(order.job).with_body() {
-                    Ok(excerpt) => {
-                        open.push(order);
-                        excerpts.push(excerpt);
-                    }
-                    Err(reason) => order.fail(reason),
-                }
+        let (mut capacity, mut open) = (prepared.capacity, orders.to_vec());
+        let outcome = workers.within_memory(&mut capacity, |workers, capacity| {
+            let outcome = read(prepared, capacity, workers, &open);
+            if outcome.is_err() {
+                open.retain(|order| !order.missing().is_ok_and(|parts| parts.is_empty()));
             }
-            if open.is_empty() {
-                return Ok(());
-            }
-            let outcomes = prepared.read(session, &excerpts)?;
-            for ((order, excerpt), outcome) in open.iter().zip(&excerpts).zip(outcomes) {
-                let computed_tokens = prepared.computed_tokens(excerpt);
-                order.finish(outcome.map(|parts| Done { parts, computed_tokens }))?;
-            }
-            Ok(())
-        })
+            outcome
+        });
+        prepared.capacity = capacity;
+        outcome
     }
+}
+
+/// Sessions only compute. Other threads tokenise ahead of a GPU, and one stores the readings.
+pub(super) fn read(
+    prepared: &Prepared,
+    capacity: Capacity,
+    workers: &mut Workers,
+    orders: &[&Order<Text, Reading>],
+) -> Result<()> {
+    let packer = Packer::new(prepared, orders);
+    let (sender, finished) = channel::<(&Order<Text, Reading>, _)>();
+    let tokenizers = if capacity.is_packed() { workers.threads.min(MAX_TOKENIZERS) } else { 0 };
+    std::thread::scope(|scope| {
+        for _ in 0..tokenizers.min(orders.len()) {
+            scope.spawn(|| packer.tokenize_ahead());
+        }
+        let storing =
+            scope.spawn(|| finished.into_iter().try_for_each(|(order, done)| order.finish(done)));
+        let computed = workers.for_each(
+            &prepared.weights,
+            capacity,
+            packer.packs(capacity),
+            |session, pack| {
+                // Another run may have read it by now. A GPU would lose more by waiting for the store.
+                if !capacity.is_packed() && pack[0].0.missing()?.is_empty() {
+                    return Ok(());
+                }
+                let excerpts = Vec::from_iter(pack.iter().map(|&(_, excerpt)| excerpt));
+                for (&(order, excerpt), outcome) in
+                    pack.iter().zip(prepared.read(session, &excerpts)?)
+                {
+                    let computed_tokens = prepared.computed_tokens(excerpt);
+                    let sent =
+                        sender.send((order, outcome.map(|parts| Done { parts, computed_tokens })));
+                    sent.map_err(|_| Error::Engine("the readings could not be stored".into()))?;
+                }
+                Ok(())
+            },
+        );
+        packer.stop();
+        drop(sender);
+        storing.join().unwrap_or_else(|it| std::panic::resume_unwind(it)).and(computed)
+    })
 }
 
 impl Reader for LlamaReader {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::batch::Batch;
 use super::capacity::{Capacity, Work};
-use super::raw::context::{Context, Settings, Tap, Tapped};
+use super::raw::context::{Context, Settings};
+use super::raw::tap::{Tap, Tapped};
 use super::weights::Weights;
 use super::{Token, device, raw};
 use crate::error::{Error, Result};
@@ -27,7 +28,7 @@ pub(super) struct Depth {
 impl Depth {
     pub const LOGITS: Self = Self { layers: Vec::new(), to_logits: true };
 
-    fn tap(&self, weights: &Weights) -> Tap {
+    fn set(&self, tap: &mut Tap, weights: &Weights, batch: &Batch) {
         let name = |&layer: &usize| match weights.is_encoder() {
             false => format!("l_out-{}", layer - 1),
             true if layer > weights.outline.layers => "result_embd".to_owned(),
@@ -36,7 +37,7 @@ impl Depth {
         };
         // A stopped graph's later splits start on stale data, which must not be an expert's number.
         let may_stop = !(device::uses_gpu() && weights.has_experts);
-        Tap::on(self.layers.iter().map(name), !self.to_logits && may_stop)
+        tap.set(self.layers.iter().map(name).collect(), !self.to_logits && may_stop, batch);
     }
 }
 
@@ -51,7 +52,7 @@ struct Kept {
 impl Session {
     pub fn new(weights: Weights, capacity: Capacity) -> Result<Self> {
         let settings = Settings {
-            tokens: capacity.tokens,
+            tokens: capacity.tokens(),
             micro_batch: capacity.micro_batch(&weights),
             sequences: capacity.sequences(),
             outputs: (!weights.is_encoder()).then(|| capacity.outputs(&weights)),
@@ -59,9 +60,26 @@ impl Session {
             may_use_flash_attention: capacity.work != Work::Writing || device::uses_gpu(),
         };
         let context = Context::new(Arc::clone(&weights.model), &settings);
-        let context = context.ok_or_else(|| failure("start"))?;
-        device::mention_scarce_memory();
-        Ok(Self { context, weights, capacity, kept: None })
+        let mut context = context.ok_or_else(|| failure("start"))?;
+        context.tap().pools_on_device = capacity.is_packed();
+        let mut session = Self { context, weights, capacity, kept: None };
+        if capacity.is_packed() && session.weights.is_encoder() {
+            session.grow_outputs()?;
+        }
+        Ok(session)
+    }
+
+    /// llama.cpp would pin an encoder's logits anew, a gigabyte, for each pack that is the largest
+    /// so far.
+    fn grow_outputs(&mut self) -> Result<()> {
+        let mut batch = Batch::default();
+        (0..self.capacity.tokens()).for_each(|_| batch.push(&[0], 0, 0..1));
+        self.decode(&batch, &Depth { layers: vec![1], to_logits: false }, |_, _| {}).map(drop)
+    }
+
+    #[cfg(test)]
+    pub fn tap(&mut self) -> &mut Tap {
+        self.context.tap()
     }
 
     /// Flash attention sums a single token's attention in one part per thread, so the thread count
@@ -71,8 +89,8 @@ impl Session {
         self.context.set_threads(per_token, threads);
     }
 
-    /// Runs the model, and gives back the states of `depth`'s layers. If it runs to the logits,
-    /// `on_logits` gets the index and the row of each token that wants them, in order.
+    /// Runs the model, and gives back the pooled states of `depth`'s layers. If it runs to the
+    /// logits, `on_logits` gets the index and the row of each token that wants them, in order.
     pub fn decode(
         &mut self,
         batch: &Batch,
@@ -80,7 +98,7 @@ impl Session {
         mut on_logits: impl FnMut(usize, &[f32]),
     ) -> Result<Vec<Tapped>> {
         self.check_room(batch.len())?;
-        *self.context.tap() = depth.tap(&self.weights);
+        depth.set(self.context.tap(), &self.weights, batch);
         // llama.cpp would split the batch at the same places, but hold all its logits at once.
         let step = self.capacity.micro_batch(&self.weights);
         for (rows, start) in batch.rows.chunks(step).zip((0..).step_by(step)) {
@@ -92,17 +110,17 @@ impl Session {
                 on_logits(start + index, logits.ok_or_else(|| failure("give its logits"))?);
             }
         }
-        Ok(std::mem::take(self.context.tap()).tensors)
+        Ok(std::mem::take(&mut self.context.tap().tensors))
     }
 
     /// llama.cpp would abort the process.
     pub fn check_room(&self, tokens: usize) -> Result<()> {
-        if tokens <= self.capacity.tokens {
+        if tokens <= self.capacity.tokens() {
             return Ok(());
         }
         Err(Error::Engine(format!(
             "a prompt of {tokens} tokens does not fit a context of {}",
-            self.capacity.tokens
+            self.capacity.tokens()
         )))
     }
 

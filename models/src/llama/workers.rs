@@ -1,25 +1,20 @@
-//! Spreads articles over the cores.
+//! Spreads texts over sessions, each with a thread of its own. The weights are shared.
 //!
-//! Threads that share one article wait for each other after every operation, so on a CPU each takes
-//! an article of its own. The weights are shared. A GPU has one session.
+//! Threads that share one text wait for each other after every operation, so on a CPU each takes a
+//! text of its own. On a GPU, one session's pack is computed while the others prepare theirs.
 
 use std::num::NonZero;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use super::capacity::Capacity;
 use super::device;
 use super::session::Session;
 use super::weights::Weights;
-use crate::error::Result;
-
-/// Each session has its own KV cache and buffers; beyond this, cores join a session instead.
-const MAX_SESSIONS: usize = 8;
-/// The same goes beyond this much memory for the sessions' logits.
-const LOGIT_BYTES: usize = 2 << 30;
+use crate::error::{Error, Result};
 
 /// Serves one model and one capacity.
 pub(super) struct Workers {
-    threads: usize,
+    pub threads: usize,
     sessions: Vec<Session>,
 }
 
@@ -33,23 +28,46 @@ impl Workers {
         self.sessions.clear();
     }
 
-    /// An error stops the rest.
-    pub fn for_each<Job: Sync>(
+    /// Calls `attempt` again with half the capacity for as long as memory runs out.
+    pub fn within_memory(
+        &mut self,
+        capacity: &mut Capacity,
+        mut attempt: impl FnMut(&mut Self, Capacity) -> Result<()>,
+    ) -> Result<()> {
+        loop {
+            match (attempt(self, *capacity), capacity.halved()) {
+                (Err(Error::Engine(reason)), Some(half)) if reason.contains("alloc") => {
+                    let Capacity { most_sessions, pack, .. } = half;
+                    tracing::info!(
+                        "Memory is short, so the GPU now reads {most_sessions} × {pack} tokens at \
+                         a time."
+                    );
+                    self.dismiss();
+                    *capacity = half;
+                }
+                (outcome, _) => return outcome,
+            }
+        }
+    }
+
+    /// The upper bound of `jobs` counts the texts. An error stops the rest.
+    pub fn for_each<Job>(
         &mut self,
         weights: &Weights,
         capacity: Capacity,
-        jobs: &[Job],
-        work: impl Fn(&mut Session, &Job) -> Result<()> + Sync,
+        jobs: impl IntoIterator<Item = Job, IntoIter: Send>,
+        work: impl Fn(&mut Session, Job) -> Result<()> + Sync,
     ) -> Result<()> {
-        let most = if device::uses_gpu() { 1 } else { self.threads.min(MAX_SESSIONS) };
-        let count = jobs.len().min(most).min(LOGIT_BYTES / capacity.logit_bytes(weights)).max(1);
-        while self.sessions.len() < count {
-            self.sessions.push(Session::new(weights.clone(), capacity)?);
-        }
-        let next = AtomicUsize::new(0);
+        let jobs = jobs.into_iter();
+        let texts = jobs.size_hint().1.unwrap_or(usize::MAX);
+        let count = capacity.sessions(weights, texts, self.threads);
+        self.start(weights, capacity, count)?;
+        let jobs = Mutex::new(Some(jobs));
+        let remaining = || jobs.lock().unwrap_or_else(PoisonError::into_inner);
+        let next = || remaining().as_mut()?.next();
         let drain = |session: &mut Session| {
-            while let Some(job) = jobs.get(next.fetch_add(1, Relaxed)) {
-                work(session, job).inspect_err(|_| next.store(jobs.len(), Relaxed))?;
+            while let Some(job) = next() {
+                work(session, job).inspect_err(|_| *remaining() = None)?;
             }
             Ok(())
         };
@@ -63,5 +81,20 @@ impl Workers {
             let mut joined = running.into_iter().map(|thread| thread.join());
             joined.try_for_each(|done| done.unwrap_or_else(|it| std::panic::resume_unwind(it)))
         })
+    }
+
+    fn start(&mut self, weights: &Weights, capacity: Capacity, count: usize) -> Result<()> {
+        if self.sessions.len() >= count {
+            return Ok(());
+        }
+        while self.sessions.len() < count {
+            self.sessions.push(Session::new(weights.clone(), capacity)?);
+        }
+        // A kernel that gets no scratch memory ends the process, so it is too late to halve then.
+        if capacity.halved().is_some() && device::is_memory_scarce() {
+            return Err(Error::Engine("there is no memory left for kernels to allocate".into()));
+        }
+        device::mention_scarce_memory();
+        Ok(())
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{OUTLINE, Scripted, WIDTH};
 use crate::abilities::{Method, Reader, Scale};
 use crate::error::{Result, Unscored};
-use crate::excerpt::{Excerpt, LayerStates};
+use crate::excerpt::{Excerpt, add_normalised};
 use crate::prompt::{Brief, Prompts, Questions, Script, Text};
 use crate::reading::{Reading, Reply};
 use crate::task::{Done, Key, Order, Store, Task, key_of};
@@ -34,9 +34,15 @@ impl ScriptedReader {
         let parts = match &self.method {
             Method::States(layers) => {
                 let pooled = |&layer: &usize| {
-                    let states = excerpt.tokens.iter().map(|word| (self.model.state)(word, layer));
-                    let tokens = states.flatten().collect();
-                    excerpt.pooled(&LayerStates { width: WIDTH, tokens, question_ends: Vec::new() })
+                    let mut words = excerpt.tokens.iter();
+                    let sum = |&length: &usize| {
+                        let mut sum = vec![0.0; WIDTH];
+                        for word in words.by_ref().take(length) {
+                            add_normalised(&mut sum, &(self.model.state)(word, layer));
+                        }
+                        sum
+                    };
+                    excerpt.pooled(excerpt.sentence_lengths.iter().map(sum).collect())
                 };
                 layers.numbers.iter().map(pooled).collect::<Result<_, _>>()?
             }

@@ -1,4 +1,4 @@
-//! A llama.cpp context, with a tap that copies hidden states out of its graph while it runs.
+//! A llama.cpp context, with a [`Tap`] on its graph's hidden states.
 //!
 //! llama-cpp-2's `LlamaContext` takes no eval callback and no limit on its outputs, and cannot
 //! change its threads. Its way to get states, the embeddings mode, runs every layer and the
@@ -6,13 +6,13 @@
 //! that is wanted.
 
 use std::cell::UnsafeCell;
-use std::ffi::{CStr, c_void};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
 use llama_cpp_2::model::LlamaModel;
 use llama_cpp_sys_2 as sys;
 
+use super::tap::{Tap, on_node};
 use crate::llama::batch::Row;
 
 pub(in crate::llama) struct Context {
@@ -33,29 +33,6 @@ pub(in crate::llama) struct Settings {
     pub outputs: Option<usize>,
     pub is_tapped: bool,
     pub may_use_flash_attention: bool,
-}
-
-#[derive(Default)]
-pub(in crate::llama) struct Tap {
-    /// In the graph's order.
-    pub tensors: Vec<Tapped>,
-    stops_early: bool,
-    has_stopped: bool,
-}
-
-pub(in crate::llama) struct Tapped {
-    name: String,
-    pub width: usize,
-    /// Token after token, over all micro-batches.
-    pub values: Vec<f32>,
-}
-
-impl Tap {
-    /// `stops_early` ends the graph after the last of the named tensors.
-    pub fn on(names: impl Iterator<Item = String>, stops_early: bool) -> Self {
-        let tensors = names.map(|name| Tapped { name, width: 0, values: Vec::new() }).collect();
-        Self { tensors, stops_early, has_stopped: false }
-    }
 }
 
 impl Context {
@@ -150,42 +127,4 @@ impl Drop for Context {
     fn drop(&mut self) {
         unsafe { sys::llama_free(self.context.as_ptr()) }
     }
-}
-
-/// The scheduler asks of each node whether it is wanted, then shows the wanted ones computed.
-/// `false` to the latter ends only the current split, the run of nodes on one device, so each later
-/// split is ended at its first node.
-///
-/// # Safety
-/// `tap` points to a [`Tap`] that nothing else uses during the call.
-unsafe extern "C" fn on_node(
-    node: *mut sys::ggml_tensor,
-    is_asking: bool,
-    tap: *mut c_void,
-) -> bool {
-    // SAFETY: the scheduler passes a live node, whose name is a terminated string.
-    let (tap, tensor) = unsafe { (&mut *tap.cast::<Tap>(), &*node) };
-    if tap.has_stopped {
-        return is_asking;
-    }
-    let name = unsafe { CStr::from_ptr(tensor.name.as_ptr()) }.to_bytes();
-    let Some(index) = tap.tensors.iter().position(|tapped| tapped.name.as_bytes() == name) else {
-        return !is_asking;
-    };
-    if is_asking {
-        return true;
-    }
-    if tensor.type_ == sys::GGML_TYPE_F32 && unsafe { sys::ggml_is_contiguous(node) } {
-        let tapped = &mut tap.tensors[index];
-        let (start, count) = (tapped.values.len(), unsafe { sys::ggml_nelements(node) } as usize);
-        tapped.width = tensor.ne[0] as usize;
-        tapped.values.resize(start + count, 0.0);
-        let room = &mut tapped.values[start..];
-        // SAFETY: `room` is exactly the tensor's size. The call also copies from a GPU.
-        unsafe {
-            sys::ggml_backend_tensor_get(node, room.as_mut_ptr().cast(), 0, size_of_val(room))
-        };
-    }
-    tap.has_stopped = tap.stops_early && index + 1 == tap.tensors.len();
-    !tap.has_stopped
 }

@@ -8,6 +8,8 @@
 //! - Its contexts lack what [`context`] says.
 
 pub(super) mod context;
+mod pooler;
+pub(super) mod tap;
 #[cfg(test)]
 mod tests;
 

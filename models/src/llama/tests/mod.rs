@@ -1,6 +1,7 @@
 //! Readings of real models: against transformers, and packed against single.
 
 mod generation;
+mod packs;
 
 use std::num::NonZero;
 
