@@ -1,12 +1,17 @@
-"""How time and memory grow with the number of rows, and the speed of the cues."""
+#!/usr/bin/env python3
+"""Measures how time and memory grow with the number of rows. `agents bench` measures the models.
+
+Example: cargo build --release && python scripts/benchmark_growth.py DATA
+"""
 
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from benchmark_readouts import cold
-from product import AGENTS, ROOT, run, show
+from corpora import read_isot
+from product import AGENTS, ROOT, arguments, run, show
 
 TINY_MODEL = ROOT / "tests" / "reference" / "tiny-qwen2"
 MAKE_WEIGHTS = """
@@ -16,11 +21,11 @@ t.AutoModelForCausalLM.from_config(t.AutoConfig.from_pretrained(sys.argv[1])).sa
 """
 
 
-def extraction(table: pd.DataFrame, work: Path, python: str) -> None:
+def extraction(table: pd.DataFrame, work: Path) -> None:
     """On a tiny model with random weights: only the memory matters."""
     model, probes = work / "tiny-qwen2", work / "tiny-probes.json"
     shutil.copytree(TINY_MODEL, model, dirs_exist_ok=True)
-    run(python, "-c", MAKE_WEIGHTS, model)
+    run(sys.executable, "-c", MAKE_WEIGHTS, model)
     samples = ROOT / "data" / "samples" / "articles.csv"
     flags = ["--model", model, "--max-tokens", 16, "--layers", 1, "--contrast-weight", 0]
     run("agents", "fit", samples, *flags, "-o", probes, cache=work / "tiny")
@@ -28,7 +33,10 @@ def extraction(table: pd.DataFrame, work: Path, python: str) -> None:
     for count in [4_500, 45_000]:
         many = table.sample(count, replace=True, random_state=0).reset_index(drop=True)
         many = many.assign(id=many.index, text=many.index.astype(str) + " " + many["text"])
-        done = cold(many, work, "many", "--probes", probes)
+        source, scores, cache = work / "many-input.csv", work / "many.csv", work / "many"
+        many.to_csv(source, index=False)
+        shutil.rmtree(cache, ignore_errors=True)
+        done = run("agents", "extract", source, "--probes", probes, "-o", scores, cache=cache)
         rows.append({"rows": count, "seconds": done.seconds, "peak MB": done.peak_megabytes})
     show("agents extract", rows)
 
@@ -61,8 +69,13 @@ def ensemble(work: Path) -> None:
     show("ensemble, 20 epochs", rows)
 
 
-def cues(table: pd.DataFrame, work: Path) -> None:
-    table.to_csv(work / "texts.csv", index=False)
-    lists = sorted((ROOT / "data" / "cues").glob("*.toml"))
-    rate = float(run("examples/throughput", "cues", work / "texts.csv", *lists).stdout)
-    show("The cues, on one core", [{"MB/s": rate}])
+def main() -> None:
+    options = arguments(__doc__).parse_args()
+    work = options.work / "benchmark"
+    work.mkdir(parents=True, exist_ok=True)
+    extraction(read_isot(options.data / "isot-head"), work)
+    ensemble(work)
+
+
+if __name__ == "__main__":
+    main()

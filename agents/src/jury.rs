@@ -78,6 +78,12 @@ impl Jury {
         &self.agents
     }
 
+    /// The layer after which the model stops. `None` if it runs to its end.
+    pub fn last_layer(&self) -> Option<usize> {
+        let Readout::Probe(probes) = &self.readout else { return None };
+        probes.view().layers.last().copied().filter(|_| !probes.view().with_statistics)
+    }
+
     /// One result per article, in order. Pass many at a time: they are spread over the cores.
     pub fn score(
         &mut self,

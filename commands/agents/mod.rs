@@ -1,5 +1,6 @@
 //! The `agents` command.
 
+mod bench;
 mod compare;
 mod extract;
 mod fit;
@@ -20,6 +21,7 @@ enum Command {
     Compare(compare::Args),
     Show(show::Args),
     Pull(pull::Args),
+    Bench(bench::Args),
     #[command(after_help = completions::examples("agents"))]
     Completions(completions::Args),
 }
@@ -35,6 +37,7 @@ pub fn main() -> anyhow::Result<Outcome> {
         Command::Compare(args) => compare::run(args),
         Command::Show(args) => show::run(args),
         Command::Pull(args) => pull::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Completions(args) => completions::run(args, definition()),
     }
 }

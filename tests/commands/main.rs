@@ -2,6 +2,7 @@
 
 mod architectures;
 mod audit;
+mod bench;
 mod browser;
 mod check;
 mod claims;

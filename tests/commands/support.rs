@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 pub struct Desk {
@@ -19,9 +19,16 @@ pub struct Run {
 
 pub type Row = std::collections::HashMap<String, String>;
 
+/// A path that Cargo names. The variable overrides it, for a test binary on another machine.
+macro_rules! cargo_path {
+    ($name:literal) => {
+        PathBuf::from(std::env::var_os($name).unwrap_or(env!($name).into()))
+    };
+}
+
 /// A file of the repository, as an argument for a command.
 pub fn project_file(path: &str) -> String {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path).display().to_string()
+    cargo_path!("CARGO_MANIFEST_DIR").join(path).display().to_string()
 }
 
 impl Desk {
@@ -54,9 +61,9 @@ impl Desk {
     /// `words` starts with the command's name.
     pub fn command(&self, words: &[&str]) -> Command {
         let mut command = Command::new(match words[0] {
-            "agents" => env!("CARGO_BIN_EXE_agents"),
-            "ensemble" => env!("CARGO_BIN_EXE_ensemble"),
-            "newsjury" => env!("CARGO_BIN_EXE_newsjury"),
+            "agents" => cargo_path!("CARGO_BIN_EXE_agents"),
+            "ensemble" => cargo_path!("CARGO_BIN_EXE_ensemble"),
+            "newsjury" => cargo_path!("CARGO_BIN_EXE_newsjury"),
             other => panic!("no command {other}"),
         });
         command.args(&words[1..]).current_dir(self.folder.path());
