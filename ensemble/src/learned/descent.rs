@@ -113,8 +113,7 @@ impl Trainee {
         Network { hidden: layer(&self.hidden), output: layer(&self.output) }
     }
 
-    /// Tensor by tensor, since burn's step for a whole module is compiled for eight ranks of tensor,
-    /// which takes longer than all the rest of this crate.
+    /// Tensor by tensor, since burn's step for a whole module is compiled here for every rank.
     fn step(self, adam: &Adam, rate: f64, slopes: &Network, moments: &mut [Moments; 2]) -> Self {
         let step = |Linear { weight, bias }, slopes: &Layer, moments: &mut Moments| {
             let (weights, biases) = tensors(slopes, &device());
