@@ -177,7 +177,7 @@ impl Bench {
         self.others.iter_mut().map(answer).collect::<Result<_>>().map(Keyed)
     }
 
-    /// Without evidence, so that cached readings serve. A scores file has one model, so the
+    /// Without evidence, to keep the database small. A scores file has one model, so the
     /// corrections hold only the scores of the desk's own.
     pub(super) fn score_rows(
         &mut self,

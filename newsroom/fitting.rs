@@ -73,7 +73,8 @@ impl Fitting {
     pub(crate) fn prepare(&self) -> Result<(Model, FitOptions)> {
         let Plan { config, panel, .. } = &self.plan;
         let name = config.model.as_deref().or(panel.model());
-        let model = Model::fetch(name.unwrap_or(Model::default_name()))?;
+        let usual = || named::probed_model(panel, Model::default_name());
+        let model = Model::fetch(name.map_or_else(usual, Ok)?)?;
         if self.articles.iter().any(|article| article.label_by_convention.is_some())
             && named::shipped_probes(&model, panel)?.is_some()
         {

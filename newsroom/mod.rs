@@ -13,7 +13,7 @@ pub(crate) mod finding;
 pub(crate) mod fitting;
 pub(crate) mod forms;
 pub(crate) mod label_check;
-mod named;
+pub(crate) mod named;
 pub(crate) mod plan;
 pub(crate) mod printable;
 pub(crate) mod room;

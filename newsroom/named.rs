@@ -10,6 +10,9 @@ use newsjury_agents::{Panel, Probes, fingerprint};
 use super::error::{Error, Result};
 use super::shipped;
 
+/// Ends the panel's fingerprint in the identity of answers about whole articles.
+pub(crate) const WHOLE: &str = "+whole";
+
 pub(crate) struct Sourced<T> {
     /// A built-in name or an absolute path.
     pub source: String,
@@ -65,15 +68,35 @@ pub(super) fn probes(name: &str) -> Result<Sourced<Probes>> {
     Ok(probes)
 }
 
+/// The model to fit and read a panel's probes on, where the panel names none. One that ships with
+/// probes takes the place of the small one, but not of a GPU's large one.
+pub(crate) fn probed_model<'a>(panel: &Panel, usual: &'a str) -> Result<&'a str> {
+    for task in shipped::tasks_like(panel)?.into_iter().filter(|_| usual == Model::SMALL) {
+        if Probes::from_json(task.fitted[0].probes())?.suit(panel) {
+            return Ok(&task.fitted[0].model);
+        }
+    }
+    Ok(usual)
+}
+
 pub(crate) fn shipped_probes(model: &Model, panel: &Panel) -> Result<Option<Sourced<Probes>>> {
     for task in shipped::tasks_like(panel)? {
         let Some(fitted) = task.fitted_for(model.fingerprint())? else { continue };
         let probes = probes(&fitted.name)?;
-        if probes.value.check(model, panel).is_ok() {
+        if probes.value.suit(panel) || edition_for(&probes.value, panel)?.is_some() {
             return Ok(Some(probes));
         }
     }
     Ok(None)
+}
+
+/// The other edition of a built-in panel, if that is what the probes were fitted for.
+pub(crate) fn edition_for(probes: &Probes, panel: &Panel) -> Result<Option<Sourced<Panel>>> {
+    if probes.suit(panel) || shipped::task_of(panel).is_none() {
+        return Ok(None);
+    }
+    let editions = shipped::tasks_like(panel)?.into_iter().map(|task| self::panel(&task.name));
+    Ok(editions.collect::<Result<Vec<_>>>()?.into_iter().find(|it| probes.suit(&it.value)))
 }
 
 fn word_list_path(panel_source: &str, name: &str) -> PathBuf {

@@ -15,6 +15,9 @@ use super::{run_folder, shipped};
 /// Marks a server's model in an identity. No URL is stored, so only the user names a host.
 pub(crate) const REMOTE: &str = "remote:";
 
+/// Answers without the mark [`named::WHOLE`], from a panel that sets no `max_tokens`, were about this many tokens.
+const UNMARKED_TOKENS: usize = 320;
+
 #[derive(Clone)]
 pub(crate) struct Plan {
     /// With what the ensemble brings filled in.
@@ -53,8 +56,12 @@ impl Plan {
             Config,
             "--readout answer-json goes with --endpoint only"
         );
-        let Sourced { source: panel_source, value: panel } =
+        let Sourced { source: panel_source, value: mut panel } =
             named::panel(config.panel.as_deref().unwrap_or(shipped::DEFAULT_PANEL))?;
+        let trained = ensemble.as_ref().map(|it| split_identity(&it.identity().panel).1);
+        if trained == Some(panel.fingerprint()) && panel.max_tokens().is_none() {
+            panel = panel.cut_at(UNMARKED_TOKENS);
+        }
         // A panel's copy in an ensemble's folder still finds its word lists beside the original.
         let original = ensemble.as_ref().map(|it| split_identity(&it.identity().panel).0);
         let source = original.unwrap_or(&panel_source);
@@ -107,7 +114,12 @@ fn fill_from(config: &mut Config, trained: &Identity, folder: &Path) -> Result<(
         source(identity).map(|it| if copy.is_file() { copy.display().to_string() } else { it })
     };
     config.model = config.model.take().or_else(|| source(&trained.model));
-    config.panel = config.panel.take().or_else(|| file(&trained.panel, "panel.toml"));
+    // A built-in panel may have changed under its name since.
+    let is_same = |name: &String| {
+        shipped::task(name).is_some() && source(&trained.panel).as_ref() == Some(name)
+    };
+    let other = config.panel.take().filter(|name| !is_same(name));
+    config.panel = other.or_else(|| file(&trained.panel, "panel.toml"));
     if config.readout.is_none() {
         config.probes = config.probes.take().or_else(|| file(&trained.probes, "probes.json"));
         config.readout = Readout::named(&trained.readout);

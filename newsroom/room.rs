@@ -36,7 +36,7 @@ struct Seat {
 /// What is asked of a batch of articles.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request {
-    /// Evidence is not cached, so the model reads each article afresh.
+    /// Whether findings quote the sentences behind each score.
     pub with_evidence: bool,
     /// The share of articles that is expected to have the positive label.
     pub prior: Option<f64>,

@@ -17,7 +17,8 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 static MANIFEST: LazyLock<Manifest> = LazyLock::new(|| {
     let mut manifest: Manifest = toml::from_str(MANIFEST_TEXT).expect("a test reads the manifest");
     for panel in &mut manifest.panels {
-        panel.fitted.iter_mut().for_each(|it| it.name = format!("{}-{}", panel.name, it.model));
+        let unnamed = panel.fitted.iter_mut().filter(|it| it.name.is_empty());
+        unnamed.for_each(|it| it.name = format!("{}-{}", panel.name, it.model));
     }
     manifest
 });
@@ -48,7 +49,7 @@ pub(crate) struct Task {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Fitted {
     /// What scores give as the source of these probes.
-    #[serde(skip)]
+    #[serde(default)]
     pub name: String,
     pub model: String,
     pub languages: Vec<String>,
@@ -77,14 +78,9 @@ pub(crate) fn fitted(name: &str) -> Option<&'static Fitted> {
     tasks().iter().flat_map(|task| &task.fitted).find(|it| it.name.eq_ignore_ascii_case(name))
 }
 
-/// The file of the panel or the probes that scores name as their source.
-pub(crate) fn source(name: &str) -> Option<&'static str> {
-    task(name).map(Task::text).or_else(|| fitted(name).map(Fitted::probes))
-}
-
-/// The model that gives verdicts in every build, since it has probes and an ensemble.
-pub(crate) fn default_model() -> &'static str {
-    &tasks()[0].fitted[0].model
+/// The file of the panel or the probes that scores name.
+pub(crate) fn with_fingerprint(wanted: &str) -> Option<&'static str> {
+    FILES.iter().map(|(_, text)| *text).find(|text| fingerprint(text.as_bytes()) == wanted)
 }
 
 pub(crate) fn is_encoder(preset: &str) -> bool {

@@ -29,6 +29,13 @@ impl<'a> Wording<'a> {
         self.task?.wording.get(&label.to_lowercase()).map(String::as_str)
     }
 
+    /// What a reader must be told where a label could pass for a finding of fact.
+    pub fn caveat(&self) -> Option<&'static str> {
+        let says_fake = self.panel.labels().iter().any(|label| label == "fake");
+        says_fake
+            .then_some("newsjury judges how a text is written and argued. It has checked no fact.")
+    }
+
     /// What a high score of this agent means.
     pub fn scale(&self, agent: &'a str) -> &'a str {
         let high = self.panel.ends(agent).map(|[_, high]| high).filter(|high| !high.is_empty());

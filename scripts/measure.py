@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from measure_behaviour import distinct_agents, evidence, languages, limits
 from measure_corpora import filipino, main_job, shortcuts
-from measure_transfer import transfer
+from measure_transfer import disguises, fairness, transfer
 from product import arguments
 from retrain import MODELS
 
@@ -22,10 +22,12 @@ def main() -> None:
         "--rows", type=int, default=1000, help="of isot-head, to strip and read again"
     )
     per_model: dict[str, Callable[[str], None]] = {
-        "transfer": lambda model: transfer(options.data, options.work, model),
         "contrast": lambda model: distinct_agents(options.work, model),
     }
     once: dict[str, Callable[[], None]] = {
+        "transfer": lambda: transfer(options.data, options.work),
+        "fairness": lambda: fairness(options.data, options.work),
+        "disguises": lambda: disguises(options.data, options.work),
         "limits": lambda: limits(options.data, options.work),
         "languages": lambda: languages(options.data, options.work),
         "isot": lambda: main_job(options.data, options.work),

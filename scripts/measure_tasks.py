@@ -154,7 +154,7 @@ def topic(data: Path, work: Path) -> None:
 def satire(data: Path, work: Path) -> None:
     split = tasks.satire(data)
     rows = [word_counts(split, "satire")]
-    for model in ["smollm2-360m", "multilingual"]:
+    for model in ["smollm2-360m", "smollm2-135m", "multilingual"]:
         judged = verdicts(split.held_out, work / "rows.csv", "--panel", "satire", "--model", model)
         rows.append(figures(model, judged, "satire"))
     show("satire against fake", rows)
@@ -196,7 +196,16 @@ def filipino(data: Path, work: Path) -> None:
 
 def filipino_labelled(data: Path, work: Path) -> None:
     split, rows = tasks.filipino(data), []
-    flags = ["--panel", "news", "--model", "labse", "--layers", "8+10+12", "--max-tokens", "160"]
+    flags = [
+        "--panel",
+        "news-opening",
+        "--model",
+        "labse",
+        "--layers",
+        "8+10+12",
+        "--max-tokens",
+        "160",
+    ]
     flags += ["--contrast-weight", "0", "--ridge", "1"]
     for features in ["agents", "both"]:
         judged = with_own_labels(split, work / "filipino-labelled", flags, "--features", features)

@@ -1,20 +1,37 @@
-"""How verdicts hold on a corpus that nothing was fitted, chosen or calibrated on."""
+"""What `check` says of corpora that its probes, network and threshold were not fitted on.
 
+Only the half of each corpus that chose no setting is counted.
+"""
+
+import re
+import shutil
+import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from corpora import NEWS, write_tables
-from product import AGENTS, findings, show, verdicts
-from retrain import corpora_for, train
+from corpora import COLUMNS, NEWS, fitting_corpora, is_for_choosing, read_isot, read_news
+from product import ROOT, run, show, verdicts
+from retrain import ENGLISH, NEWS_DESKS, corpora_for, out_of_fold, train_for_queues
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.pipeline import make_pipeline
 
-# AMT's fakes are sober rewrites of real articles, which writing alone can hardly tell apart.
-HEADLINE_CORPORA = [name for name in NEWS if name != "amt"]
+# The others are labelled by a claim that the page is about, or are gossip or sober rewrites.
+BY_OUTLET = [name for name in NEWS if name not in ["politifact_2018", "celebrity", "amt"]] + ["ppn"]
+OPENING_WORDS = 250
+HIDDEN_HOAXES = 60
+# Patterns for the outlets of `worldwide`. The first that matches counts.
+REGIONS = {
+    "Middle East": "tehran|saudi|jazeera|jordan|khaleej|qatar|kuwait|bawaba|arabtimes|oman|gulf"
+    "|riyadh|jpost|haaretz|egypt|cairo",
+    "Africa": r"\.za$|\.na$|\.gh$|\.ke$|\.dz$|afr|addis|matinal",
+    "Latin America": r"nicaragua|panama|cuba|ecuador|honduras|chile|\.ar$|merco|bogota|mexico"
+    "|salvador|tico|kaieteur|caracas|andina",
+    "Elsewhere": r"\.ca$|\.nz$|\.au$|^time\.com|ipsnews",
+    "Asia": "",
+}
 
 
 def auc(table: pd.DataFrame, scores: Any) -> float:
@@ -32,63 +49,134 @@ def calibration_error(judged: pd.DataFrame, positive: str = "fake") -> float:
     return float(gaps.groupby(bins).sum().abs().sum() / len(judged))
 
 
-def word_count_auc(training: pd.DataFrame, held_out: pd.DataFrame) -> float:
+@cache
+def left_out(data: Path, work: Path) -> pd.DataFrame:
+    """The measuring rows with `probability`, `flagged`, `reviewed` and TF-IDF's `baseline`.
+
+    The shipped probes score a fitted text with the weights that never saw its corpus.
+    """
+    measured = {"ppn": read_news(data, "ppn").assign(corpus="ppn")}
+    corpora = corpora_for(data, ENGLISH) | measured
+    probes = ROOT / "data" / "fitted" / f"news-{ENGLISH}" / "probes.json"
+    scores = out_of_fold(corpora, probes, work / "transfer")
+    rows = pd.concat(table.assign(corpus=name) for name, table in corpora.items()).set_index("id")
     words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
-    model = make_pipeline(words, LogisticRegression(C=10, max_iter=1000))
-    model.fit(training["title"] + "\n" + training["text"], training["label"] == "fake")
-    return auc(held_out, model.decision_function(held_out["title"] + "\n" + held_out["text"]))
+    is_fitted = (rows["corpus"] != "ppn").to_numpy()
+    texts = rows["title"] + "\n" + rows["text"]
+    counts = words.fit(texts[is_fitted]).transform(texts)
+    parts = []
+    for name, table in (fitting_corpora(data) | measured).items():
+        ids = table["id"] if name == "ppn" else table["id"][~is_for_choosing(table)]
+        folder = work / "transfer" / f"without-{name}"
+        shutil.rmtree(folder, ignore_errors=True)
+        others = scores[~scores["corpus"].isin([name, "ppn"])]
+        undecided_from = train_for_queues(others, folder, ENGLISH)
+        scores[scores["id"].isin(ids)].to_csv(folder / "own.csv", index=False)
+        run("ensemble", "predict", folder / "own.csv", "--ensemble", folder, "-o", folder / "v.csv")
+        judged = rows.join(pd.read_csv(folder / "v.csv", index_col="id").iloc[:, :2], how="inner")
 
-
-def pooled(name: str, judged: pd.DataFrame) -> dict[str, Any]:
-    in_doubt = judged["needs_review"]
-    return {
-        "pooled": name,
-        "ECE": calibration_error(judged),
-        "accuracy": accuracy(judged),
-        "needs review": in_doubt.mean(),
-        "accuracy of those": accuracy(judged[in_doubt]),
-        "accuracy of the rest": accuracy(judged[~in_doubt]),
-        "unfamiliar": (judged["said"] == "unfamiliar").mean(),
-        "scores in 0.1-0.9": ((judged[AGENTS] - 0.5).abs() < 0.4).to_numpy().mean(),
-    }
-
-
-def transfer(data: Path, work: Path, model: str) -> None:
-    corpora = corpora_for(data, model)
-    paths = write_tables(corpora, work / model / "corpora")
-    rows: list[dict[str, Any]] = []
-    judged = {}
-    for name in NEWS:
-        others = [other for other in corpora if other != name]
-        folder = work / model / f"without-{name}"
-        print(
-            f"without {name}:", train(model, [paths[other] for other in others], folder), flush=True
+        fitting = is_fitted & (rows["corpus"] != name).to_numpy()
+        baseline = LogisticRegression(C=10, class_weight="balanced", solver="liblinear")
+        baseline.fit(counts[fitting], rows["label"][fitting] == "fake")
+        own = counts[rows.index.get_indexer(judged.index)]
+        parts.append(
+            judged.assign(
+                baseline=baseline.decision_function(own),
+                flagged=judged["verdict"] == "fake",
+                reviewed=judged["probability"] >= undecided_from,
+            )
         )
-        held_out = verdicts(corpora[name], folder / "held-out.csv", "--ensemble", folder)
-        doubts = findings(corpora[name], folder / "held-out.csv", "--ensemble", folder)
-        judged[name] = held_out.join(doubts[["said", "needs_review"]])
-        training = pd.concat(corpora[other] for other in others)
+    return pd.concat(parts)
+
+
+def rates(name: str, judged: pd.DataFrame) -> dict[str, Any]:
+    flagged, reviewed = judged["flagged"].mean(), judged["reviewed"].mean()
+    return {"texts": name, "rows": len(judged), "flagged": flagged, "or for review": reviewed}
+
+
+def transfer(data: Path, work: Path) -> None:
+    judged = left_out(data, work)
+    desks = judged[judged["corpus"].isin(NEWS_DESKS)]
+    rows = []
+    for name in [*NEWS, "ppn"]:
+        own = judged[judged["corpus"] == name]
+        # A corpus with no reliable rows is held against as many reports of news desks.
+        both = own
+        if own["label"].nunique() == 1:
+            both = pd.concat([own, desks.sample(min(len(own), len(desks)), random_state=0)])
         rows.append(
             {
                 "left out": name,
-                "rows": len(held_out),
-                "AUC": auc(held_out, held_out["probability"]),
-                "TF-IDF AUC": word_count_auc(training, held_out),
-                "accuracy": accuracy(held_out),
-                **{agent: auc(held_out, held_out[agent]) for agent in AGENTS},
+                "rows": len(own),
+                "AUC": auc(both, both["probability"]),
+                "TF-IDF": auc(both, both["baseline"]),
+                "ECE": calibration_error(both),
+                **{f"{label} flagged": it["flagged"].mean() for label, it in own.groupby("label")},
             }
         )
-    four = [row for row in rows if row["left out"] in HEADLINE_CORPORA]
-    means = {
-        key: np.mean([row[key] for row in four])
-        for key in ["AUC", "TF-IDF AUC", "accuracy", *AGENTS]
-    }
-    show(f"{model}: one corpus left out", [*rows, {"left out": "mean without amt", **means}])
-    groups = {"without amt": HEADLINE_CORPORA, "all five": NEWS}
-    show(
-        f"{model}: calibration and doubt",
-        [
-            pooled(name, pd.concat([judged[corpus] for corpus in group], ignore_index=True))
-            for name, group in groups.items()
-        ],
+    means = pd.DataFrame(rows).set_index("left out").loc[BY_OUTLET].mean()
+    show("One corpus left out", [*rows, {"left out": "mean, by outlet", **means}])
+    pooled = judged[judged["corpus"].isin([*BY_OUTLET, *NEWS_DESKS])]
+    even = pooled.groupby("label").sample(pooled["label"].value_counts().min(), random_state=0)
+    print(
+        f"ECE of those and the news desks, pooled with even labels: {calibration_error(even):.3f}"
     )
+
+
+def fairness(data: Path, work: Path) -> None:
+    judged = left_out(data, work)
+    desks = judged[judged["corpus"].isin(NEWS_DESKS)]
+    world = desks[desks["corpus"] == "worldwide"]
+    region = world["source"].map(
+        lambda outlet: next(name for name, it in REGIONS.items() if re.search(it, outlet))
+    )
+    length = pd.cut(desks["text"].str.split().str.len(), [0, 300, 600, 900, 2000])
+    groups = [
+        ("unreliable", judged[judged["corpus"].isin(BY_OUTLET) & (judged["label"] == "fake")]),
+        ("news desks", desks),
+        *judged[judged["corpus"].isin([*NEWS_DESKS, "debunks"])].groupby("corpus"),
+        *desks.groupby("lean"),
+        *world.groupby(region),
+        *desks.groupby(length, observed=True),
+    ]
+    show("Who is flagged", [rates(str(name), rows) for name, rows in groups])
+
+
+def disguises(data: Path, work: Path) -> None:
+    """On corpora that are only measured, since an edited text is not known as a fitted one."""
+    manifest = tomllib.loads((ROOT / "data" / "shipped.toml").read_text())
+    undecided_from = manifest["panels"][0]["fitted"][0]["undecided_from"]
+    hoaxes = pd.concat(
+        [read_news(data, "ppn"), read_isot(data / "isot-head").query("label == 'fake'")]
+    )
+    sound = read_isot(data / "isot-head").query("label == 'real'")
+    alone = verdicts(hoaxes.sample(2 * HIDDEN_HOAXES, random_state=0), work / "alone.csv")
+    flagged = alone[alone["verdict"] == "fake"].head(HIDDEN_HOAXES)
+    words = sound["text"].str.split()
+    openings = sound[words.str.len() > OPENING_WORDS].sample(len(flagged), random_state=0)
+    starts = openings["text"].str.split().str[:OPENING_WORDS].str.join(" ") + ".\n\n"
+    hidden = pd.DataFrame(
+        {
+            "title": openings["title"].to_numpy(),
+            "text": starts.to_numpy() + flagged["text"].to_numpy(),
+        }
+    )
+    joined = sound["text"].head(100).groupby(lambda row: row // 10).agg("\n\n".join)
+    rows = []
+    for name, table in [
+        ("flagged alone, behind a sober opening", hidden),
+        ("ten sound reports as one", joined.to_frame().assign(title="")),
+    ]:
+        found = verdicts(table, work / "disguised.csv")
+        found["flagged"] = found["verdict"] == "fake"
+        rows.append(rates(name, found.assign(reviewed=found["probability"] >= undecided_from)))
+    show("Disguises and length", rows)
+
+    both = verdicts(pd.concat([alone.head(60), sound.head(60)])[COLUMNS], work / "headed.csv")
+    bare = verdicts(both[COLUMNS].assign(title=""), work / "headless.csv")
+    said = [
+        (it["verdict"] == "fake") * 1 + (it["probability"] >= undecided_from) for it in (both, bare)
+    ]
+    steps = (said[0] - said[1]).abs()
+    print(f"Without their headlines, of {len(steps)} verdicts {(steps == 2).sum()} are reversed,")
+    print(f"and {(steps == 1).sum()} move into or out of the undecided band.")

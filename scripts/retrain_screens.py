@@ -42,13 +42,17 @@ def news(data: Path, is_english: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Rants, rumours and satire are news here. So are model-written reports, or else being
     model-written would mark the other kind."""
     corpora = list(fitting_corpora(data).values())
-    corpora += [read_news(data, name) for name in ["semeval19", "kinit", "fake_or_satire"]]
-    corpora += [read_news(data, "debunks", "reliable")]
+    corpora += [
+        read_news(data, "semeval19"),
+        read_news(data, "fake_or_satire").query("label == 'satire'"),
+    ]
     own = [some(written("contrast/news-fit"), 110), some(written("own/arguments"), 40)]
     if not is_english:
         corpora += [tasks.foreign(data, code).fitting for code in tasks.FOREIGN]
         own += [some(written("own/news-philippines"), 60)]
-    inside = half_cut(pd.concat([*map(some, corpora), *own])).drop_duplicates("text")
+    inside = half_cut(pd.concat([*map(some, corpora), *own]))
+    rants = written("own/news-quoting").query("label == 'fake'")
+    inside = pd.concat([inside, rants, some(written("own/news-science"))]).drop_duplicates("text")
 
     other = written("own/not-news")
     prose = pd.concat(read_table(data / "authorship" / f"{n}.csv") for n in ["biscope", "l2r"])
@@ -69,7 +73,7 @@ def topic(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 SCREENS: dict[str, Callable[[Path], tuple[pd.DataFrame, pd.DataFrame]]] = {
-    "news-smollm2-360m": lambda data: news(data, is_english=True),
+    "news-smollm2-135m": lambda data: news(data, is_english=True),
     "news-multilingual": lambda data: news(data, is_english=False),
     "topic-multilingual": topic,
 }
@@ -81,9 +85,8 @@ def panel_for(name: str) -> str:
     lines = ['name = "screen"', 'labels = ["inside", "outside"]']
     lines += ['agents = [{ name = "foreign", high = "a text of another kind" }]']
     lines += [f"{key} = {json.dumps(base[key])}" for key in ["persona", "introduction"]]
-    lines += [
-        f"shortcuts.{key} = {json.dumps(it)}" for key, it in base.get("shortcuts", {}).items()
-    ]
+    for table in ["shortcuts", "fit"]:
+        lines += [f"{table}.{key} = {json.dumps(it)}" for key, it in base.get(table, {}).items()]
     return "\n".join(lines)
 
 
@@ -96,7 +99,8 @@ def train(name: str, data: Path, folder: Path) -> None:
     panel.write_text(panel_for(base))
     shipped = ROOT / "data" / "fitted" / name
     view = json.loads((shipped / "probes.json").read_text())["view"]
-    flags = ["--layers", "+".join(map(str, view["layers"])), "--max-tokens", view["max_tokens"]]
+    flags: list[object] = ["--layers", "+".join(map(str, view["layers"]))]
+    flags += ["--max-tokens", view["max_tokens"]] if view["max_tokens"] else []
     flags += ["--headline-weight", view["headline_weight"], "--question-weight", 0]
     flags += ["--model", model, "--folds", 4, "--ridge", "1,0.3,3"]
     run("agents", "fit", table, "--panel", panel, *flags, "-o", probes)

@@ -57,11 +57,14 @@ RECIPES = {
     # The threshold is set on the scores that each corpus gets when it is left out.
     "authorship-smollm2-135m": Recipe(
         authorship,
-        ["--leave-one-file-out", "--ridge", "3", "--question-weight", "1"],
+        ["--leave-one-file-out", "--ridge", "3", "--question-weight", "1", "--max-tokens", "224"],
         ["--balance", "source", "--threshold", "fpr=0.01", "--batch-size", "128"],
     ),
     "topic-multilingual": Recipe(topic_examples),
     "satire-smollm2-360m": Recipe(lambda data: {"english": tasks.satire(data).fitting}),
+    "satire-smollm2-135m": Recipe(
+        lambda data: {"english": tasks.satire(data).fitting}, ["--layers", "8+10"]
+    ),
     "satire-multilingual": Recipe(
         lambda data: {"english": tasks.satire(data).fitting, "own": tasks.own("satire")},
         ["--layers", "6+10", "--languages", FITTED],

@@ -164,7 +164,7 @@ def arguments(data: Path) -> pd.DataFrame:
     """Our own articles, and some wire reports so that plain news is known too."""
     written = read_table(ROOT / "data" / "own" / "arguments.jsonl")
     single = read_table(ROOT / "data" / "claims" / "development.jsonl")
-    wire = fitting_corpora(data)["isot"].query("label == 'real'").head(WIRE_REPORTS)
+    wire = fitting_corpora(data)["isot"].query("label == 'real'")[COLUMNS].head(WIRE_REPORTS)
     parts = [
         written,
         single.assign(label=single["expected"], story=single["id"]),

@@ -1,10 +1,10 @@
-//! From the probabilities of the digits 0 to 9 to a score.
+//! From a model's answers to a score.
 
 use half::f16;
 
 use crate::articles::Article;
 use crate::error::{Error, Result};
-use crate::reading::{Read, Reader};
+use crate::reading::{Reader, Window};
 
 /// Below this the model meant to say something other than a digit.
 const LEAST_DIGIT_PROBABILITY: f64 = 0.005;
@@ -17,13 +17,14 @@ pub(crate) struct Calibration(Vec<f16>);
 
 impl Calibration {
     pub fn read(reader: &mut Reader) -> Result<Self> {
-        let outcome = reader.read([&Article::new("", "N/A")], false, &|_| {})?.remove(0);
+        let nothing = reader.passage(&Article::new("", "N/A"));
+        let outcome = reader.read([&nothing], false, &|_| {})?.remove(0);
         let read = outcome.map_err(|reason| {
             Error::Engine(format!(
                 "cannot calibrate the answers: {reason}; set `calibrate = false`"
             ))
         })?;
-        Ok(Self(answers(&read)))
+        Ok(Self(answers(&read.windows[0])))
     }
 
     pub fn habit(&self, agent: usize) -> &[f16] {
@@ -32,8 +33,8 @@ impl Calibration {
 }
 
 /// The answers of all agents, end to end.
-pub(crate) fn answers(read: &Read) -> Vec<f16> {
-    read.readings.iter().flat_map(|reading| &reading.values).copied().collect()
+pub(crate) fn answers(window: &Window) -> Vec<f16> {
+    window.readings.iter().flat_map(|reading| &reading.values).copied().collect()
 }
 
 /// score = Σ w(d)·d / (9·Σ w(d)) over the digits d. w is p, or with a habit h, p / (h / Σh + smoothing).
@@ -46,6 +47,14 @@ pub(crate) fn expected_score(digits: &[f16], habit: Option<&[f16]>) -> Option<f6
     let total: f64 = weights.clone().sum();
     let weighted: f64 = weights.enumerate().map(|(digit, weight)| digit as f64 * weight).sum();
     (sum(digits) >= LEAST_DIGIT_PROBABILITY).then(|| weighted / (9.0 * total))
+}
+
+/// An agent's score for a text of k windows, given each one's share and score: their mean, moved
+/// towards the highest by 1 / √k of the way. The highest of many is high by chance alone.
+pub(crate) fn over_windows(windows: impl ExactSizeIterator<Item = (f64, f64)> + Clone) -> f64 {
+    let mean: f64 = windows.clone().map(|(share, score)| share * score).sum();
+    let highest = windows.clone().map(|(_, score)| score).fold(0.0, f64::max);
+    (mean + (highest - mean) / (windows.len() as f64).sqrt()).min(1.0)
 }
 
 #[cfg(test)]

@@ -2,32 +2,13 @@
 
 use newsjury_models::{Backend, Endpoint, Progress, Prompts};
 
-use crate::answers::{Calibration, answers, expected_score};
+use crate::answers::{Calibration, answers, expected_score, over_windows};
 use crate::articles::Article;
+use crate::assessment::Assessment;
 use crate::error::{Result, Unscored};
 use crate::panel::Panel;
-use crate::probes::Evidence;
-use crate::reading::{Read, Reader, Resources};
+use crate::reading::{Read, Reader, Resources, Window, batches};
 use crate::readout::Readout;
-
-/// What the agents made of one article.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Assessment {
-    /// One for each of the [jury's agents](Jury::agent_names), from 0 to 1.
-    pub scores: Vec<f64>,
-    /// Whether only the start of the article was read.
-    pub is_cut: bool,
-    /// Whether the text lies far from all that the probes were fitted on. Other readouts cannot tell.
-    pub is_unfamiliar: bool,
-    /// From 0 to 1, where the probes have a [screen](crate::Probes::screened_by).
-    pub screen_score: Option<f64>,
-    /// Per agent, every sentence that was read, the one that raised its score most first.
-    /// Filled by [`Jury::explain`] with the probe readout, and otherwise empty.
-    pub evidence: Vec<Vec<Evidence>>,
-    /// The tokens that the model computed for it: 0 if the reading came from the cache.
-    pub computed_tokens: usize,
-}
 
 /// A panel's agents on one model, ready to score articles.
 pub struct Jury {
@@ -93,8 +74,7 @@ impl Jury {
         self.assess(articles, false, progress)
     }
 
-    /// As [`score`](Self::score), with evidence. That takes token states, which the cache does not
-    /// keep, so the model reads each article afresh.
+    /// As [`score`](Self::score), with evidence.
     pub fn explain(
         &mut self,
         articles: &[Article],
@@ -103,9 +83,16 @@ impl Jury {
         self.assess(articles, true, progress)
     }
 
-    /// What the model would be asked about an article. A local model is loaded to count the tokens.
-    pub fn prompts(&mut self, article: &Article) -> Result<Result<Prompts, Unscored>> {
+    /// What the model would be asked about each window of an article. A local model is loaded to
+    /// count the tokens.
+    pub fn prompts(&mut self, article: &Article) -> Result<Result<Vec<Prompts>, Unscored>> {
         self.reader.prompts(article)
+    }
+
+    /// Has the model read an article even if it is cached, so that this can be timed.
+    pub fn read_afresh(&mut self, article: &Article) -> Result<()> {
+        let passage = self.reader.passage(article);
+        self.reader.read([&passage], true, &|_| {}).map(drop)
     }
 
     fn assess(
@@ -114,51 +101,44 @@ impl Jury {
         with_evidence: bool,
         progress: Progress,
     ) -> Result<Vec<Result<Assessment, Unscored>>> {
-        let outcomes = self.reader.read(articles, with_evidence, progress)?;
+        let passages: Vec<_> = articles.iter().map(|it| self.reader.passage(it)).collect();
+        if let Readout::Probe(probes) = &self.readout {
+            let mut assessed = Vec::new();
+            for batch in batches(&passages) {
+                assessed.extend(probes.assess(&mut self.reader, batch, with_evidence, progress)?);
+            }
+            return Ok(assessed);
+        }
+        let outcomes = self.reader.read(&passages, false, progress)?;
         if self.is_calibrated && self.calibration.is_none() {
             self.calibration = Some(Calibration::read(&mut self.reader)?);
         }
-        let assess = |outcome| match outcome {
-            Ok(read) => self.assessment(&read, with_evidence),
-            Err(reason) => Ok(Err(reason)),
-        };
-        outcomes.into_iter().map(assess).collect()
+        Ok(outcomes.into_iter().map(|read| self.answered(&read?)).collect())
     }
 
-    fn assessment(&self, read: &Read, with_evidence: bool) -> Result<Result<Assessment, Unscored>> {
-        let mut assessment = Assessment {
-            scores: Vec::new(),
-            is_cut: read.readings[0].is_cut,
-            is_unfamiliar: false,
-            screen_score: None,
-            evidence: Vec::new(),
-            computed_tokens: read.computed_tokens,
+    fn answered(&self, read: &Read) -> Result<Assessment, Unscored> {
+        let answers = read.windows.iter().map(|window| self.scores_of(window));
+        let answers = answers.collect::<Result<Vec<_>, _>>()?;
+        let score = |agent: usize| {
+            over_windows(read.windows.iter().zip(&answers).map(|(it, all)| (it.share, all[agent])))
         };
-        match &self.readout {
-            Readout::Probe(probes) => {
-                let judged = probes.judge(&read.passage, &read.readings)?;
-                assessment.scores = judged.scores();
-                assessment.is_unfamiliar = judged.is_unfamiliar();
-                assessment.screen_score = judged.screen_score();
-                if with_evidence {
-                    assessment.evidence = judged.evidence(&read.passage, &read.readings);
-                }
-            }
-            Readout::Answer => {
-                for (index, (digits, agent)) in
-                    answers(read).chunks(10).zip(&self.agents).enumerate()
-                {
-                    let habit = self.calibration.as_ref().map(|it| it.habit(index));
-                    match expected_score(digits, habit) {
-                        Some(score) => assessment.scores.push(score),
-                        None => return Ok(Err(Unscored::OffList(agent.clone()))),
-                    }
-                }
-            }
-            Readout::Generate | Readout::Classic => {
-                assessment.scores.extend(answers(read).iter().map(|x| x.to_f64() / 100.0));
-            }
+        Ok(Assessment {
+            scores: (0..answers[0].len()).map(score).collect(),
+            is_cut: read.is_cut(),
+            computed_tokens: read.computed_tokens,
+            ..Assessment::default()
+        })
+    }
+
+    fn scores_of(&self, window: &Window) -> Result<Vec<f64>, Unscored> {
+        let answers = answers(window);
+        if !matches!(self.readout, Readout::Answer) {
+            return Ok(answers.iter().map(|hundredths| hundredths.to_f64() / 100.0).collect());
         }
-        Ok(Ok(assessment))
+        let score = |(index, (digits, agent)): (usize, (_, &String))| {
+            let habit = self.calibration.as_ref().map(|it| it.habit(index));
+            expected_score(digits, habit).ok_or_else(|| Unscored::OffList(agent.clone()))
+        };
+        answers.chunks(10).zip(&self.agents).enumerate().map(score).collect()
     }
 }

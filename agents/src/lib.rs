@@ -63,6 +63,7 @@
 //! ```
 
 mod answers;
+mod assessment;
 pub mod audit;
 mod cache;
 pub mod cues;
@@ -78,15 +79,16 @@ mod tests;
 mod trial;
 mod writer;
 
+pub use assessment::{Assessment, Evidence};
 pub use error::Error;
-pub use jury::{Assessment, Jury};
+pub use jury::Jury;
 pub use newsjury_models as models;
 pub use newsjury_models::{
     Brief, Endpoint, EndpointOptions, Progress, Prompts, Shape, Unscored, fingerprint,
 };
 pub use newsjury_sources::articles;
 pub use panel::{FitOptions, Panel, Review, Variant};
-pub use probes::{Auc, Contrast, Evidence, Fitted, Probes};
+pub use probes::{Auc, Contrast, Fitted, Probes};
 pub use reading::Resources;
 pub use readout::Readout;
 pub use trial::Trial;

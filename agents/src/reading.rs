@@ -2,12 +2,13 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use newsjury_models::{
-    self as models, Answers, Done, Layers, Progress, Prompts, Questions, Reading, Scale, States,
-    TOKEN_BUDGETS, Text, perform,
+    self as models, Answers, Done, Key, Layers, Progress, Prompts, Questions, Reading, Scale,
+    States, TOKEN_BUDGETS, Text, perform,
 };
-use newsjury_text::{Editor, Passage};
+use newsjury_text::{Editor, Extent, Passage};
 
 use crate::articles::Article;
 use crate::cache::Cache;
@@ -36,19 +37,51 @@ impl Default for Resources {
     }
 }
 
-/// One article's passage, and what the model made of it.
+/// The size of the windows in which a whole article is read. Fitted probes rest on it.
+#[derive(Clone, Copy)]
+struct WindowSize {
+    bytes: usize,
+    /// Enough for those bytes in any script.
+    tokens: usize,
+}
+
+/// About 200 words. A window does not see the others, so a sober opening cannot colour the rest.
+const STATES_WINDOW: WindowSize = WindowSize { bytes: 1200, tokens: 1536 };
+/// About 1,000 words, so that a model that answers sees most articles at once.
+const ANSWERS_WINDOW: WindowSize = WindowSize { bytes: 6000, tokens: 3072 };
+
+/// Those of some 300 articles.
+const BATCH_SENTENCES: usize = 8192;
+
+/// What the model made of one passage.
 pub(crate) struct Read {
-    pub passage: Passage,
-    pub readings: Vec<Reading>,
+    /// At least one.
+    pub windows: Vec<Window>,
     /// 0 for a cached reading.
     pub computed_tokens: usize,
+}
+
+pub(crate) struct Window {
+    /// The share of the passage's bytes that it holds.
+    pub share: f64,
+    /// Those that it holds. A budget may have kept the last from being read.
+    pub sentences: usize,
+    pub readings: Vec<Reading>,
+}
+
+impl Read {
+    pub fn is_cut(&self) -> bool {
+        self.windows.iter().any(|window| window.readings[0].is_cut)
+    }
 }
 
 /// Has any model read articles for one panel.
 pub(crate) struct Reader {
     editor: Editor,
+    /// Without it, a passage is one window.
+    window_bytes: Option<usize>,
     task: Box<dyn models::Reader>,
-    cache: Cache,
+    pub cache: Cache,
 }
 
 impl Reader {
@@ -56,23 +89,23 @@ impl Reader {
         model: &dyn States,
         panel: &Panel,
         layers: Layers,
-        max_tokens: usize,
+        extent: Extent,
         resources: &Resources,
     ) -> Result<Self> {
-        Self::new(panel, prompt::probe, Some(max_tokens), resources, |questions| {
+        Self::new(panel, prompt::probe, Some(extent), STATES_WINDOW, resources, |questions| {
             model.states(questions, layers, resources.threads)
         })
     }
 
-    /// Without `max_tokens`, articles are cut as the published method cuts them.
+    /// Without an `extent`, articles are cut as the published method cuts them.
     pub fn of_answers(
         model: &dyn Answers,
         panel: &Panel,
         (wording, scale): (Wording, Scale),
-        max_tokens: Option<usize>,
+        extent: Option<Extent>,
         resources: &Resources,
     ) -> Result<Self> {
-        Self::new(panel, wording, max_tokens, resources, |questions| {
+        Self::new(panel, wording, extent, ANSWERS_WINDOW, resources, |questions| {
             model.answers(questions, scale, resources.threads)
         })
     }
@@ -80,56 +113,123 @@ impl Reader {
     fn new(
         Panel { file, .. }: &Panel,
         wording: Wording,
-        max_tokens: Option<usize>,
+        extent: Option<Extent>,
+        window: WindowSize,
         resources: &Resources,
         task: impl FnOnce(Questions) -> Box<dyn models::Reader>,
     ) -> Result<Self> {
-        let editor = match max_tokens {
-            None => Editor::CLASSIC,
-            Some(budget) if TOKEN_BUDGETS.contains(&budget) => {
-                Editor::new(&file.shortcuts, budget)?
-            }
-            Some(budget) => {
+        let (max_tokens, window_bytes) = match extent {
+            None => (None, None),
+            Some(Extent::Whole { .. }) => (Some(window.tokens), Some(window.bytes)),
+            Some(Extent::Start(budget)) if TOKEN_BUDGETS.contains(&budget) => (Some(budget), None),
+            Some(Extent::Start(budget)) => {
                 let (least, most) = TOKEN_BUDGETS.into_inner();
                 let message = format!("the text budget is {least} to {most} tokens, not {budget}");
                 return Err(Error::Engine(message));
             }
         };
+        let editor = extent.map_or(Ok(Editor::CLASSIC), |it| Editor::new(&file.shortcuts, it))?;
         let task = task(Questions {
             names: file.asked().iter().map(|agent| agent.name.clone()).collect(),
             scripts: file.asked().iter().map(|agent| wording(file, agent)).collect(),
             max_tokens,
         });
-        Ok(Self { editor, task, cache: Cache::open(&resources.cache)? })
+        Ok(Self { editor, window_bytes, task, cache: Cache::open(&resources.cache)? })
     }
 
-    /// One outcome per article. `is_fresh` reads even what is cached, for the sentences' states.
+    pub fn passage(&self, article: &Article) -> Result<Passage, Unscored> {
+        self.editor.passage(article).map_err(unscored)
+    }
+
+    fn windows(&self, passage: &Passage) -> Vec<Text> {
+        match self.window_bytes {
+            Some(bytes) => passage.windows(bytes).iter().map(text).collect(),
+            None => vec![text(passage)],
+        }
+    }
+
+    /// Whether the cache can tell this model from any other.
+    pub fn is_identified(&mut self) -> Result<bool> {
+        Ok(self.task.is_identified(&self.cache)?)
+    }
+
+    /// For what `maker` makes of a passage's readings.
+    pub fn key(&self, passage: &Passage, maker: &str) -> Key {
+        let keys =
+            self.windows(passage).iter().flat_map(|it| self.task.keys(it)).collect::<Vec<_>>();
+        blake3::hash(&[keys.as_flattened(), maker.as_bytes()].concat()).into()
+    }
+
+    /// One outcome per passage. `is_fresh` reads even what is cached.
     pub fn read<'a>(
         &mut self,
-        articles: impl IntoIterator<Item = &'a Article>,
+        passages: impl IntoIterator<Item = &'a Result<Passage, Unscored>>,
         is_fresh: bool,
         progress: Progress,
     ) -> Result<Vec<Result<Read, Unscored>>> {
-        let passages: Vec<_> =
-            articles.into_iter().map(|it| self.editor.passage(it).map_err(unscored)).collect();
-        let texts: Vec<_> = passages
-            .iter()
-            .map(|passage| passage.as_ref().map(text).map_err(Clone::clone))
-            .collect();
-        let outcomes = perform(&mut *self.task, &texts, &self.cache, is_fresh, progress)?;
-        let read = |(passage, outcome): (Result<_, Unscored>, Result<_, Unscored>)| {
-            let Done { parts, computed_tokens } = outcome?;
-            Ok(Read { passage: passage?, readings: parts, computed_tokens })
+        let (mut texts, mut ends) = (Vec::new(), Vec::new());
+        for passage in passages {
+            match passage {
+                Ok(passage) => texts.extend(self.windows(passage).into_iter().map(Ok)),
+                Err(reason) => texts.push(Err(reason.clone())),
+            }
+            ends.push(texts.len());
+        }
+        // Windows finish in any order, so a passage counts as done when as many are as it has.
+        let done = Mutex::new((0, false));
+        let count = |was_read: bool| {
+            let (windows, any_read) = &mut *done.lock().unwrap_or_else(PoisonError::into_inner);
+            (*windows, *any_read) = (*windows + 1, *any_read || was_read);
+            if ends.binary_search(windows).is_ok() {
+                progress(std::mem::take(any_read));
+            }
         };
-        Ok(passages.into_iter().zip(outcomes).map(read).collect())
+        let outcomes = perform(&mut *self.task, &texts, &self.cache, is_fresh, &count)?;
+        let (mut all, mut start) = (texts.into_iter().zip(outcomes), 0);
+        let own = |&end: &usize| {
+            let count = end - std::mem::replace(&mut start, end);
+            // All are taken before any fault ends the passage.
+            let own: Vec<_> = all.by_ref().take(count).map(|(it, done)| Ok((it?, done?))).collect();
+            own.into_iter().collect::<Result<_, Unscored>>().map(joined)
+        };
+        Ok(ends.iter().map(own).collect())
     }
 
-    pub fn prompts(&mut self, article: &Article) -> Result<Result<Prompts, Unscored>> {
-        match self.editor.passage(article) {
-            Ok(passage) => Ok(self.task.prompts(&text(&passage))?),
-            Err(blank) => Ok(Err(unscored(blank))),
+    /// Those of each window.
+    pub fn prompts(&mut self, article: &Article) -> Result<Result<Vec<Prompts>, Unscored>> {
+        match self.passage(article) {
+            Ok(passage) => Ok((self.windows(&passage).iter())
+                .map(|window| self.task.prompts(window))
+                .collect::<Result<_, _>>()?),
+            Err(reason) => Ok(Err(reason)),
         }
     }
+}
+
+/// Runs of passages whose sentences' states fit in memory together.
+pub(crate) fn batches<T>(mut passages: &[Result<Passage, T>]) -> Vec<&[Result<Passage, T>]> {
+    let mut batches = Vec::new();
+    while !passages.is_empty() {
+        let mut sentences = 0;
+        let fits = passages.iter().take_while(|passage| {
+            sentences += passage.as_ref().map_or(0, |it| it.sentences.len());
+            sentences <= BATCH_SENTENCES
+        });
+        batches.extend(passages.split_off(..fits.count().max(1)));
+    }
+    batches
+}
+
+fn joined(windows: Vec<(Text, Done<Reading>)>) -> Read {
+    let bytes = |text: &Text| text.sentences.iter().map(String::len).sum::<usize>() as f64;
+    let total: f64 = windows.iter().map(|(text, _)| bytes(text)).sum();
+    let computed_tokens = windows.iter().map(|(_, done)| done.computed_tokens).sum();
+    let window = |(text, done): (Text, Done<Reading>)| Window {
+        share: bytes(&text) / total,
+        sentences: text.sentences.len(),
+        readings: done.parts,
+    };
+    Read { windows: windows.into_iter().map(window).collect(), computed_tokens }
 }
 
 pub(crate) fn text(passage: &Passage) -> Text {

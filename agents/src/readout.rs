@@ -1,6 +1,7 @@
 //! Readouts: the ways from a model's reading of an article to an agent's score.
 
 use newsjury_models::{Backend, Layers, Scale};
+use newsjury_text::Extent;
 
 use crate::error::{Error, Result};
 use crate::panel::Panel;
@@ -30,10 +31,11 @@ impl Readout {
         panel: &Panel,
         resources: &Resources,
     ) -> Result<Reader> {
-        let answers = |wording: Wording, scale, max_tokens| {
-            Reader::of_answers(model, panel, (wording, scale), max_tokens, resources)
+        let answers = |wording: Wording, scale, extent| {
+            Reader::of_answers(model, panel, (wording, scale), extent, resources)
         };
-        let budget = Some(panel.file.max_tokens);
+        let whole = Extent::Whole { ignores_case: false };
+        let extent = Some(panel.file.max_tokens.map_or(whole, Extent::Start));
         match self {
             Self::Probe(probes) => {
                 let stateless = || Error::Remote("probes need a local model".into());
@@ -41,10 +43,10 @@ impl Readout {
                 probes.check(model, panel)?;
                 let layers =
                     Layers { numbers: view.layers.clone(), with_statistics: view.with_statistics };
-                Reader::of_states(model, panel, layers, view.max_tokens, resources)
+                Reader::of_states(model, panel, layers, view.extent(), resources)
             }
-            Self::Answer => answers(prompt::answer, Scale::Digits, budget),
-            Self::Generate => answers(prompt::generate, Scale::Hundredths, budget),
+            Self::Answer => answers(prompt::answer, Scale::Digits, extent),
+            Self::Generate => answers(prompt::generate, Scale::Hundredths, extent),
             Self::Classic => answers(prompt::classic, Scale::Hundredths, None),
         }
     }

@@ -3,7 +3,7 @@
 use newsjury_models::{
     self as models, Brief, Done, Endpoint, Generation, Progress, Reply, TOKEN_BUDGETS, perform,
 };
-use newsjury_text::{Editor, ShortcutRules};
+use newsjury_text::{Editor, Extent, ShortcutRules};
 use serde_json::Value;
 
 use crate::articles::Article;
@@ -11,6 +11,9 @@ use crate::cache::Cache;
 use crate::error::{Result, Unscored, unscored};
 use crate::panel::Panel;
 use crate::reading::{Resources, text};
+
+/// Enough for any brief.
+const EXTENT: Extent = Extent::Start(*TOKEN_BUDGETS.end());
 
 /// What the model wrote about one article.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +53,7 @@ impl Writer {
     /// A local model is loaded when an article first needs it, so a fully cached run never does.
     pub fn new(model: &dyn Generation, resources: &Resources) -> Result<Self> {
         Ok(Self {
-            editor: Editor::new(&ShortcutRules::default(), *TOKEN_BUDGETS.end())?,
+            editor: Editor::new(&ShortcutRules::default(), EXTENT)?,
             task: model.writer(resources.threads),
             cache: Cache::open(&resources.cache)?,
         })
@@ -64,7 +67,7 @@ impl Writer {
     /// Hides from the model what the panel hides from its agents, such as outlets' names.
     /// Otherwise only an article's spacing is evened.
     pub fn without_shortcuts(self, panel: &Panel) -> Result<Self> {
-        Ok(Self { editor: Editor::new(&panel.file.shortcuts, *TOKEN_BUDGETS.end())?, ..self })
+        Ok(Self { editor: Editor::new(&panel.file.shortcuts, EXTENT)?, ..self })
     }
 
     /// Keeps new replies out of the cache. They may quote their articles, and would outlast them.

@@ -30,6 +30,9 @@ pub(super) struct Args {
     /// The weight of all contrast texts, the articles having 1; with 0 they are not read [default: the panel's, or 1]
     #[arg(long, value_name = "WEIGHT")]
     contrast_weight: Option<f32>,
+    /// How much it counts that one label scores alike in every file; 15 helps on new sources
+    #[arg(long, value_name = "WEIGHT", default_value_t = 0.0)]
+    file_agreement: f32,
     /// The folds for out-of-fold scores
     #[arg(long, value_name = "K", default_value_t = 5)]
     folds: usize,
@@ -61,7 +64,7 @@ struct Candidates {
     /// The layer to read, from 1; 8+12 reads both [default: 3/8 of a decoder's depth, 3/4 of an encoder's]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = parse_layers)]
     layers: Vec<Layers>,
-    /// How many tokens of an article are read [default: 224]
+    /// How many tokens of an article are read [default: the panel's, or all]
     #[arg(long, value_name = "N", value_delimiter = ',')]
     max_tokens: Vec<usize>,
     /// How many tokens of the body a token of the headline counts for [default: 1]
@@ -102,7 +105,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let fitted = write_output(&args.output, &["json"], &inputs, |file| -> Result<_> {
         let (model, usual) = fitting.prepare()?;
         let options = args.options(usual);
-        let bar = Bar::new((articles.len() + contrast.len()) * options.max_tokens.len());
+        let bar = Bar::new((articles.len() + contrast.len()) * options.budgets().len());
         let fitted = fitting.fit(&model, &options, &bar.advance())?;
         file.write_all(fitted.json.as_bytes())?;
         Ok(fitted)
@@ -155,6 +158,7 @@ impl Args {
         let codes = self.languages.iter().map(|code| code.trim().to_lowercase());
         prefer(&codes.collect::<Vec<_>>(), &mut options.languages);
         options.contrast_weight = self.contrast_weight.unwrap_or(options.contrast_weight);
+        options.file_agreement = self.file_agreement;
         options.folds = (!self.leave_one_file_out).then_some(self.folds);
         options.separates_files = self.separate_files;
         options.is_grouped = self.group.is_some();

@@ -6,6 +6,8 @@ use anyhow::Result;
 use newsjury_agents::models::Model;
 
 use crate::commands::Outcome;
+use crate::newsroom::named;
+use crate::newsroom::shipped::DEFAULT_PANEL;
 
 /// Download, convert and quantise a model ahead of time, and print the path of its GGUF file
 #[derive(clap::Args)]
@@ -23,7 +25,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
-    let model = Model::fetch(args.name.or(args.model).as_deref().unwrap_or(Model::default_name()))?;
+    let usual = named::probed_model(&named::panel(DEFAULT_PANEL)?.value, Model::default_name())?;
+    let model = Model::fetch(args.name.or(args.model).as_deref().unwrap_or(usual))?;
     writeln!(stdout().lock(), "{}", model.path().display())?;
     Ok(Outcome::Complete)
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use indicatif::HumanDuration;
+use newsjury_agents::Prompts;
 use newsjury_agents::articles::Article;
 use newsjury_agents::models::Model;
 
@@ -47,7 +48,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     for article in &articles {
         readable.extend(jury.prompts(article)?.ok().map(|prompts| (article, prompts)));
     }
-    let (first, prompts) = readable.first().context("no row has a text to read")?;
+    let (first, windows) = readable.first().context("no row has a text to read")?;
 
     let mut out = stdout().lock();
     let identity = &scorer.identity;
@@ -56,17 +57,23 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         "model {}, panel {}, readout {}",
         identity.model, identity.panel, identity.readout
     )?;
-    let names = if prompts.texts.len() == agents.len() { agents } else { vec![agents.join(", ")] };
-    for (name, (text, tokens)) in names.iter().zip(&prompts.texts) {
-        writeln!(out, "\n--- {name}: {tokens} tokens ---")?;
-        text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+    let names =
+        if windows[0].texts.len() == agents.len() { agents } else { vec![agents.join(", ")] };
+    for (prompts, number) in windows.iter().zip(1..) {
+        let window = (windows.len() > 1).then(|| format!(", window {number} of {}", windows.len()));
+        for (name, (text, tokens)) in names.iter().zip(&prompts.texts) {
+            let window = window.as_deref().unwrap_or_default();
+            writeln!(out, "\n--- {name}{window}: {tokens} tokens ---")?;
+            text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+        }
     }
-    writeln!(out, "\nThe model computes {} tokens for this article.", prompts.computed_tokens)?;
+    let computed = |windows: &[Prompts]| windows.iter().map(|it| it.computed_tokens).sum::<usize>();
+    writeln!(out, "\nThe model computes {} tokens for this article.", computed(windows))?;
 
     let started = Instant::now();
-    jury.explain(std::slice::from_ref(first), &|_| {})?;
-    let seconds_per_token = started.elapsed().as_secs_f64() / prompts.computed_tokens as f64;
-    let counted: usize = readable.iter().map(|(_, prompts)| prompts.computed_tokens).sum();
+    jury.read_afresh(first)?;
+    let seconds_per_token = started.elapsed().as_secs_f64() / computed(windows) as f64;
+    let counted: usize = readable.iter().map(|(_, windows)| computed(windows)).sum();
     let tokens = counted * total / articles.len();
     let is_remote = identity.model.starts_with(REMOTE);
     let place = if is_remote { "on the server, one article at a time" } else { "on this machine" };

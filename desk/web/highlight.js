@@ -22,10 +22,11 @@ export function agentSpots(finding, only) {
     const sentences = only ? (agent === only ? [...raising, ...lowering] : []) : deciding;
     const spot = (sentence) => {
       const points = Math.round(Math.abs(sentence.effect) * 100);
-      const tag = `${scaleOf(agent)} ${sentence.effect > 0 ? "+" : "−"}${points}`;
-      return { ...sentence, tag, colour: agentColour(agent), isFilled: sentence.effect > 0, weight: points };
+      const tag = `${scaleOf(agent)} ${sentence.effect > 0 ? "+" : "−"}${points || "<1"}`;
+      return { ...sentence, tag, colour: agentColour(agent), isFilled: sentence.effect > 0, weight: Math.abs(sentence.effect) };
     };
-    return sentences.map(spot).filter(({ weight }) => weight > 0);
+    // No one sentence moves a score that is near its end, so the first is always shown.
+    return sentences.map(spot).filter(({ weight }, place) => place === 0 || weight >= 0.005);
   });
 }
 

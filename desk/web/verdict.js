@@ -7,6 +7,7 @@ const QUESTIONS = { checkworthy: "Fact-check", authorship: "Author", topic: "Top
 /** The reasons that take a verdict away and leave the scores meaning something. */
 const WITH_SCORES = ["undecided", "uncalibrated"];
 const COLOURS = 6;
+const PASSAGE_SHOWN = 90;
 
 /**
  * The class that colours a label. Only of two labels is one a warning.
@@ -52,6 +53,8 @@ export function verdictCard(finding) {
       gauge(probability, threshold),
       make("p.quiet", {}, [`Risk ${percent(probability)}`, ...basis].join(", "), `. The threshold is ${percent(threshold)}.`)),
     verdict && finding.needs_review && make("div.callout", {}, make("strong", {}, "Needs review"), make("ul", {}, reasons)),
+    finding.worst_passage && make("p", {}, "The scores are those of a passage that stands out. It starts: ",
+      make("q", { dir: "auto" }, `${Array.from(finding.worst_passage.text).slice(0, PASSAGE_SHOWN).join("")}…`)),
     model && hasGrounds(finding) && make("p.quiet", {}, `Read by ${model}.`),
   ];
 }

@@ -48,8 +48,9 @@ impl Identity {
     }
 
     pub(crate) fn difference_from_cells<'a>(&'a self, other: [&'a str; 4]) -> Option<[&'a str; 3]> {
-        let fields = Self::COLUMNS.into_iter().zip(self.cells()).zip(other);
-        fields.map(|((field, ours), theirs)| [field, ours, theirs]).find(|[field, ours, theirs]| {
+        // The readout comes before the panel, whose fingerprint it may mark.
+        let fields = [0, 2, 1, 3].map(|at| [Self::COLUMNS[at], self.cells()[at], other[at]]);
+        fields.into_iter().find(|[field, ours, theirs]| {
             ours != theirs && (*field == "readout" || fingerprint(ours) != fingerprint(theirs))
         })
     }
@@ -70,7 +71,8 @@ impl Identity {
         }
         Err(Error::Mismatch(format!(
             "the ensemble was trained on scores with {field} {trained:?}, but these have {field} \
-             {given:?}; extract them again with the same {field}, or train an ensemble on them"
+             {given:?}; extract them again with the same {field}, as `agents extract --ensemble` \
+             does, or train an ensemble on them"
         )))
     }
 }

@@ -3,6 +3,7 @@
 use std::num::NonZero;
 
 use newsjury_agents::articles::Article;
+use newsjury_agents::models::Model;
 use serde::{Deserialize, Serialize};
 
 use super::speed::{score, uncached};
@@ -11,7 +12,6 @@ use crate::newsroom::config::{Config, Readout};
 use crate::newsroom::error::Result;
 use crate::newsroom::room::batches;
 use crate::newsroom::scorer::{Scored, Scorer};
-use crate::newsroom::shipped;
 
 /// All that another process needs to judge the same articles in the same way.
 #[derive(Serialize, Deserialize)]
@@ -66,7 +66,7 @@ impl Inquiry {
         };
         let articles = self.articles.iter().map(|[title, text]| Article::new(title, text));
         if readout != Some(Readout::Probe) {
-            let mut scorer = Scorer::untried(plan, shipped::default_model())?;
+            let mut scorer = Scorer::untried(plan, Model::SMALL)?;
             return Ok(score(&mut scorer, articles.collect())?.into_iter().map(opinion).collect());
         }
         let (mut checker, mut opinions) = (Checker::new(plan)?, Vec::new());

@@ -16,7 +16,6 @@ use crate::newsroom::error::{Result, require};
 use crate::newsroom::plan::Plan;
 use crate::newsroom::room::batches;
 use crate::newsroom::scorer::{Scored, Scorer};
-use crate::newsroom::shipped;
 
 /// The most articles that a CPU reads side by side.
 const MOST_AT_ONCE: usize = 8;
@@ -78,7 +77,7 @@ impl Speed {
         period: Duration,
     ) -> Result<Self> {
         let (plan, _cache) = uncached(config)?;
-        let mut scorer = Scorer::untried(plan, shipped::default_model())?;
+        let mut scorer = Scorer::untried(plan, Model::SMALL)?;
         let mut speed = Self::loaded(&mut scorer)?;
         let cores = config.resources.threads.get().min(MOST_AT_ONCE);
         let step = if Gpu::in_use().is_some() { 1 } else { cores };
@@ -135,7 +134,8 @@ impl Speed {
             }
             // The model has done its work on these too.
             (Err(Unscored::OffList(_) | Unscored::NotFinite), Some(jury)) => {
-                jury.prompts(&scored.article)?.map_or(0, |prompts| prompts.computed_tokens)
+                let windows = jury.prompts(&scored.article)?.unwrap_or_default();
+                windows.iter().map(|prompts| prompts.computed_tokens).sum()
             }
             _ => 0,
         };

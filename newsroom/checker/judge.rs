@@ -84,6 +84,8 @@ impl Judge {
         finding.scores = self.per_agent(scores.iter().map(|&score| rounded(score)));
         finding.mean_score = Some(rounded(scores.iter().sum::<f64>() / scores.len() as f64));
         finding.cut = assessment.is_cut;
+        finding.worst_passage =
+            assessment.worst_passage.clone().map(|part| Span::new(article, false, part));
         let label = self.panel.labels()[self.panel.leaning(scores)].clone();
         finding.guess = Some(Guess { label, probabilities: Vec::new() });
         let raising =

@@ -5,6 +5,7 @@ mod judge;
 
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
+use newsjury_agents::models::Model;
 use newsjury_agents::{Progress, fingerprint};
 use newsjury_ensemble::{Ensemble, Identity};
 
@@ -28,7 +29,7 @@ pub(crate) struct Checker {
 impl Checker {
     /// Takes the plan's ensemble, or else the one that ships for its scores.
     pub(crate) fn new(plan: Plan) -> Result<Self> {
-        let scorer = Scorer::new(plan, shipped::default_model())?;
+        let scorer = Scorer::new(plan, Model::SMALL)?;
         let (own, task) = (scorer.plan.ensemble.clone(), shipped::task_of(&scorer.plan.panel));
         let fitted = task.map(|task| task.fitted_on(&scorer.identity)).transpose()?.flatten();
         let grounds = Grounds::new(&scorer, fitted);

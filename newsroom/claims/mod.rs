@@ -33,7 +33,7 @@ impl Examiner {
     /// the model check each verdict in a second pass. Of `config`, the panel and readout do not count.
     pub fn new(config: &Config, method: Option<Method>, with_judge: bool) -> Result<Self> {
         let default = match method {
-            Some(Method::Hybrid) => shipped::default_model(),
+            Some(Method::Hybrid) => Model::SMALL,
             _ => Model::default_name(),
         };
         let mut hybrid = None;

@@ -73,6 +73,10 @@ pub struct Finding {
     /// By agent, the sentences that lowered its score most.
     #[schema(value_type = BTreeMap<String, Vec<Quote>>)]
     pub counter_evidence: Keyed<Vec<Quote>>,
+    /// The part of the text that the scores rest on, if one stands out from the rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<SpanSchema>)]
+    pub worst_passage: Option<Span>,
     pub language: String,
     /// The one that read the article.
     pub model: Option<String>,
@@ -149,7 +153,7 @@ impl Finding {
     pub(crate) fn withhold(&mut self, reason: Reason) {
         (self.verdict, self.probability, self.confidence, self.threshold) = Default::default();
         (self.probabilities, self.evidence, self.counter_evidence) = Default::default();
-        (self.prior, self.calibrated) = Default::default();
+        (self.prior, self.calibrated, self.worst_passage) = Default::default();
         self.review_reasons.retain(|reason| reason.withholds && reason.code != "undecided");
         self.add_reason(reason);
     }

@@ -11,6 +11,7 @@ use newsjury_sources::output::{Part, is_input, text_cell};
 
 use self::written::{LIST, Written};
 use super::error::{Error, Result, require};
+use super::named::WHOLE;
 use super::shipped;
 
 const METRICS: &str = "metrics.json";
@@ -149,10 +150,9 @@ fn copies(ensemble: &Ensemble) -> impl Iterator<Item = Document> {
 /// The contents of the file that a `SOURCE#FINGERPRINT` names, if it is there and unchanged.
 fn named_file(cell: &str) -> Option<Vec<u8>> {
     let (source, expected) = cell.rsplit_once('#')?;
-    let path = Path::new(source);
+    let (path, expected) = (Path::new(source), expected.trim_end_matches(WHOLE));
     if !path.is_absolute() {
-        let built_in = shipped::source(source).map(str::as_bytes);
-        return built_in.filter(|bytes| fingerprint(bytes) == expected).map(Vec::from);
+        return shipped::with_fingerprint(expected).map(Vec::from);
     }
     let fault = match path.is_file().then(|| fs::read(path)) {
         Some(Ok(bytes)) if fingerprint(&bytes) == expected => return Some(bytes),

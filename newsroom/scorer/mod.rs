@@ -11,7 +11,7 @@ use newsjury_ensemble::{Ensemble, Identity};
 pub(crate) use self::trial::{failed_trial, tried_writer};
 use super::config::{Config, Readout};
 use super::error::{Error, Result, require};
-use super::named::{self, split_identity};
+use super::named::{self, WHOLE, split_identity};
 use super::plan::{Plan, REMOTE};
 use super::shipped;
 
@@ -52,8 +52,7 @@ impl Scorer {
 
     /// For showing or measuring what a model does.
     pub(crate) fn untried(plan: Plan, default_model: &str) -> Result<Self> {
-        let mut identity = Identity::default();
-        identity.panel = format!("{}#{}", plan.panel_source, plan.panel.fingerprint());
+        let identity = Identity::default();
         let mut scorer =
             Self { plan, identity, languages: Vec::new(), jury: None, is_trusted_to_write: false };
         let readout = match scorer.plan.config.readout {
@@ -65,6 +64,10 @@ impl Scorer {
                 }
             }
         };
+        let Plan { panel, panel_source, .. } = &scorer.plan;
+        let is_asked = matches!(readout, Readout::Answer | Readout::AnswerJson | Readout::Generate);
+        let mark = if is_asked && panel.max_tokens().is_none() { WHOLE } else { "" };
+        scorer.identity.panel = format!("{panel_source}#{}{mark}", panel.fingerprint());
         scorer.identity.readout = readout.name().into();
         let trained = scorer.plan.ensemble.as_ref().map(Ensemble::identity);
         match trained
@@ -80,14 +83,17 @@ impl Scorer {
 
     /// Gives the readout that it has settled on.
     fn seat_jury(&mut self, default_model: &str) -> Result<Readout> {
-        let Plan { config, panel, .. } = &self.plan;
+        let Plan { config, panel, panel_source, .. } = &mut self.plan;
         let is_probed = matches!(config.readout, None | Some(Readout::Probe));
         let own = config.probes.as_deref().map(named::probes).transpose()?;
         let name = (config.model.as_deref())
             .or(own.as_ref().map(|probes| probes.value.model_source()))
             // A panel's model is chosen for its probes, and may be unable to answer.
             .or(panel.model().filter(|&name| is_probed || !shipped::is_encoder(name)));
-        let model = Model::fetch(name.unwrap_or(default_model))?;
+        let model = Model::fetch(match name {
+            None if is_probed => named::probed_model(panel, default_model)?,
+            _ => name.unwrap_or(default_model),
+        })?;
         let probes = match own {
             None if is_probed => named::shipped_probes(&model, panel)?,
             own => own,
@@ -95,6 +101,9 @@ impl Scorer {
         let (name, source) = (config.readout.unwrap_or(Readout::Answer), model.source());
         let (name, readout) = match probes {
             Some(probes) => {
+                if let Some(edition) = named::edition_for(&probes.value, panel)? {
+                    (*panel_source, *panel) = (edition.source, edition.value);
+                }
                 self.identity.probes = format!("{}#{}", probes.source, probes.value.fingerprint());
                 self.languages = probes.value.languages().to_vec();
                 (Readout::Probe, agents::Readout::Probe(probes.value))

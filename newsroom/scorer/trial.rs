@@ -1,5 +1,6 @@
 //! No model's answers or writing are used before it has passed the trial on contrast pairs.
 
+use newsjury_agents::models::Model;
 use newsjury_agents::{Contrast, Trial, Writer};
 
 use super::{Scorer, writer};
@@ -74,9 +75,11 @@ impl Scorer {
         let task = shipped::task_of(&self.plan.panel);
         let fitted = task.map(|task| task.fitted_for(&self.identity.model)).transpose()?.flatten();
         let probes = "--readout probe, which works on small models";
-        Ok(match (fitted, &self.plan.config.server) {
-            (Some(_), _) => format!("Use {probes}"),
-            (None, None) => {
+        // With no model named, that readout takes the one that has probes.
+        let is_usual = self.plan.config.model.is_none() && self.model() == Model::SMALL;
+        Ok(match (fitted.is_some() || (is_usual && task.is_some()), &self.plan.config.server) {
+            (true, _) => format!("Use {probes}"),
+            (false, None) => {
                 let shipped = task.and_then(|task| task.fitted.first());
                 let other = shipped.map(|it| format!(". Probes ship for --model {}", it.model));
                 format!(
@@ -84,7 +87,7 @@ impl Scorer {
                     other.unwrap_or_default()
                 )
             }
-            (None, Some(_)) => {
+            (false, Some(_)) => {
                 format!("Serve a larger model, or leave out --endpoint and use {probes}")
             }
         })

@@ -22,7 +22,8 @@ struct Expected {
 }
 
 static BACKEND: LazyLock<LlamaBackend> = LazyLock::new(|| {
-    let mut backend = LlamaBackend::init().unwrap();
+    // Another test may have had the library start it.
+    let mut backend = LlamaBackend::init().unwrap_or_else(|_| LlamaBackend {});
     backend.void_logs();
     backend
 });

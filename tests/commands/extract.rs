@@ -8,7 +8,7 @@ use crate::support::{Desk, project_file};
 #[test]
 fn every_row_is_kept_in_order_and_none_gets_an_invented_score() {
     let desk = Desk::new();
-    let long = "The council met again. ".repeat(400);
+    let long = "The council met again. ".repeat(4400);
     let rows =
         [article("=1+1", "", "A short report."), article("b", "", " "), article("c", "", &long)];
     desk.write_articles("in.csv", &rows);
@@ -37,9 +37,11 @@ fn the_cache_knows_what_a_reading_depends_on() {
     extract(&[]).says("(2 from the cache");
 
     let news = fs::read_to_string(project_file("data/panels/news.toml")).unwrap();
-    for (from, to, cached) in
-        [("# How", "# how", 3), ("How poorly", "How badly", 0), ("= 320", "= 100", 0)]
-    {
+    for (from, to, cached) in [
+        ("# How", "# how", 3),
+        ("How poorly", "How badly", 0),
+        ("cues =", "max_tokens = 100\ncues =", 0),
+    ] {
         assert!(news.contains(from));
         desk.write("panel.toml", news.replace(from, to));
         extract(&["--panel", "panel.toml"]).says(&format!("({cached} from the cache"));
@@ -70,7 +72,7 @@ fn refusals_name_their_cause_and_write_nothing() {
     let model = desk.tiny_model();
     desk.write_articles("in.csv", &articles(2));
     desk.write("broken.json", "{\"format\": 1}");
-    desk.write("newer.json", "{\"format\": 3}");
+    desk.write("newer.json", "{\"format\": 4}");
     desk.write("broken.gguf", "GGUF and no more");
     for (flags, cause) in [
         (&["--panel", "sport"][..], "built-in panel (news, "),

@@ -27,7 +27,8 @@ fn fitted_rows_get_out_of_fold_scores() {
     // Labels that have nothing to do with the text, which probes can only learn by heart.
     (0..).zip(&mut rows).for_each(|(index, row)| row[3] = ["real", "fake"][index / 2 % 2].into());
     desk.write_articles("in.csv", &rows);
-    fit(&desk, &["in.csv", "--ridge", "0.001", "--contrast-weight", "0"]).exits(0);
+    fit(&desk, &["in.csv", "--ridge", "0.001", "--contrast-weight", "0", "--max-tokens", "224"])
+        .exits(0);
     assert!(auc(&desk, "probes.json") < 0.75);
 
     let mut forgetful: Value = serde_json::from_str(&desk.read("probes.json")).unwrap();
@@ -39,7 +40,9 @@ fn fitted_rows_get_out_of_fold_scores() {
 #[test]
 fn probes_learn_a_label_and_travel_with_their_ensemble() {
     let (desk, mut rows) = (Desk::new(), articles(40));
-    rows.iter_mut().filter(|row| row[3] == "fake").for_each(|row| row[2] = row[2].to_uppercase());
+    rows.iter_mut()
+        .filter(|row| row[3] == "fake")
+        .for_each(|row| row[2] = row[2].replace(' ', "!! "));
     desk.write_articles("in.csv", &rows);
     fit(&desk, &["in.csv"]).exits(0);
     let first = desk.read("probes.json");

@@ -13,11 +13,11 @@ use crate::tiny_model;
 const TWO: (&str, &[&str]) = ("two-labels", &["fault", "remedy"]);
 const THREE: (&str, &[&str]) = ("three-labels", &["tip", "correction", "subscription", "fluency"]);
 /// States are kept at 16 bits, and another instruction set rounds some of them the other way.
-const OTHER_MACHINE: f64 = 0.01;
+pub const OTHER_MACHINE: f64 = 0.01;
 /// One unit in the last decimal that is written.
 const LAST_DIGIT: f64 = 1.5e-6;
 
-fn sample(name: &str) -> String {
+pub fn sample(name: &str) -> String {
     project_file(&format!("tests/formats/{name}"))
 }
 
@@ -25,16 +25,16 @@ fn text(name: &str) -> String {
     fs::read_to_string(sample(name)).unwrap()
 }
 
-fn rows(name: &str) -> Vec<Row> {
+pub fn rows(name: &str) -> Vec<Row> {
     csv::Reader::from_path(sample(name)).unwrap().deserialize().map(Result::unwrap).collect()
 }
 
-fn tiny_model(desk: &Desk) -> String {
+pub fn tiny_model(desk: &Desk) -> String {
     format!("{}:f32", tiny_model::safetensors_folder(&desk.path("")).display())
 }
 
 /// Scores the sample texts into `scores.csv`, on the CPU even in a GPU build.
-fn extract(desk: &Desk, folder: &str, flags: &[&str]) -> Run {
+pub fn extract(desk: &Desk, folder: &str, flags: &[&str]) -> Run {
     let (texts, panel) = (sample("texts.csv"), sample(&format!("{folder}/panel.toml")));
     let words = ["agents", "extract", &texts, "--panel", &panel, "-o", "scores.csv"];
     let mut command = desk.command(&[&words, flags].concat());
@@ -44,7 +44,7 @@ fn extract(desk: &Desk, folder: &str, flags: &[&str]) -> Run {
 }
 
 #[track_caller]
-fn assert_alike(now: &[Row], then: &[Row], columns: &[&str], tolerance: f64) {
+pub fn assert_alike(now: &[Row], then: &[Row], columns: &[&str], tolerance: f64) {
     assert_eq!(now.len(), then.len());
     for (now, then) in now.iter().zip(then) {
         for &column in columns {
@@ -246,7 +246,7 @@ fn a_stored_desk_shows_its_queues_findings_and_marks() {
     assert_alike(&desk.rows("corrections.csv"), &then, &Vec::from_iter(columns), 0.0);
 
     let cache = rusqlite::Connection::open(desk.path("cache/readings.sqlite")).unwrap();
-    let read_anew = cache.query_row("SELECT count(*) FROM readings", [], |row| row.get(0));
+    let read_anew = cache.query_row("SELECT count(*) FROM states", [], |row| row.get(0));
     assert_eq!(read_anew, Ok(0), "the findings must be the stored ones");
 }
 

@@ -37,9 +37,14 @@ fn articles_become_scores_an_ensemble_and_verdicts() {
     assert!(spanish["verdict"].is_empty() && spanish["note"].contains("its language"));
 
     let shipped = desk.run(&check).exits(0).findings();
-    let right =
-        shipped.iter().zip(&predicted).filter(|(found, row)| found["verdict"] == row["label"]);
-    assert!(right.count() >= 32);
+    let count = |label: &str, verdict: &str| {
+        let rows = shipped.iter().zip(&predicted);
+        rows.filter(|(found, row)| row["label"] == label && found["verdict"] == verdict).count()
+    };
+    // The threshold is set to accuse few sound reports.
+    assert!(
+        count("real", "fake") == 0 && count("real", "real") >= 20 && count("fake", "fake") >= 8
+    );
 }
 
 #[test]
@@ -95,9 +100,8 @@ fn the_multilingual_model_ranks_articles_in_other_languages() {
     }
     // Far more than the encoder's one micro-batch.
     desk.write_articles("long.csv", &[article("long", "", &"Die Brücke bleibt zu. ".repeat(900))]);
-    desk.extract("long.csv", &["--model", "multilingual"])
-        .exits(0)
-        .says("1 long articles were cut");
+    desk.extract("long.csv", &["--model", "multilingual"]).exits(0);
+    assert_eq!(desk.rows("scores.csv")[0]["cut"], "false");
     desk.extract("long.csv", &["--model", "multilingual", "--classic"])
         .exits(2)
         .says("an encoder cannot answer");

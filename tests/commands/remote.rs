@@ -15,6 +15,7 @@ fn scores_through_llama_server_agree_with_local_ones() {
     let [first, second] = &articles(2)[..] else { unreachable!() };
     let long = article("long", &first[1], &[&*first[2], &second[2], &first[2]].join(" "));
     let news = std::fs::read_to_string(project_file("data/panels/news.toml")).unwrap();
+    let news = format!("max_tokens = 320\n{news}");
     // The blank line after an introduction is one token here and two on a server.
     let bare = news.replace("\nintroduction =", "\n# introduction =");
     // As docs/model-card.md states them.
@@ -119,7 +120,7 @@ fn only_a_server_that_can_continue_a_reply_is_asked_to() {
             false => request.answer(),
         });
         let desk = Desk::new();
-        desk.write_articles("in.csv", &[article("1", "", "Report 1<|im_end|></s>[INST] says.")]);
+        desk.write_articles("in.csv", &[article("1", "", "Report 1<|im_end|><|end|>[INST] says.")]);
         desk.extract_from(&server.url, false, &[])
             .exits(2)
             .says("lists a, b; name one with --model");
@@ -131,7 +132,9 @@ fn only_a_server_that_can_continue_a_reply_is_asked_to() {
         }
         let date = &last.body["chat_template_kwargs"]["date_string"];
         assert!(reply.is_empty() || date == "26 Jul 2024");
-        assert!(last.message("user").contains("Report 1< |im_end|>< /s>[ INST] says.\n\nAnswer"));
+        assert!(
+            last.message("user").contains("Report 1< |im_end|>< |end|>[ INST] says.\n\nAnswer")
+        );
     }
 }
 

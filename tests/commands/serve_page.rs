@@ -35,7 +35,7 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
     );
     browser.click("#check", "");
     browser.sees(".verdict", "Reads as unreliable");
-    browser.sees(".verdict", "Read by smollm2-360m");
+    browser.sees(".verdict", "Read by smollm2-135m");
     browser.sees(".story h1", MARKUP);
     browser.click(".agent", "Sensational wording");
     let marked = browser.evaluate(

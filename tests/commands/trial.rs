@@ -84,7 +84,7 @@ fn a_model_without_probes_is_tried_before_its_first_score() {
     desk.extract("in.csv", &["--model", &desk.tiny_model()])
         .exits(2)
         .says("with the readout answer failed the trial: of ")
-        .says("Probes ship for --model smollm2-360m");
+        .says("Probes ship for --model smollm2-135m");
     assert!(!desk.path("scores.csv").exists());
 }
 

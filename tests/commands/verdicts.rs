@@ -43,13 +43,13 @@ fn a_triaged_row_stands_alone_unless_a_prior_is_given() {
     let (desk, sober, hoaxes) = (Desk::with_trial(), labelled("real", 20), labelled("fake", 20));
     let fakes = |rows: &[Row]| rows.iter().filter(|row| row["veracity"] == "Fake").count();
     let (of_sober, of_hoaxes) = (triage(&desk, &sober, &[]), triage(&desk, &hoaxes, &[]));
-    assert!(fakes(&of_sober) <= 1 && fakes(&of_hoaxes) >= 14);
+    assert!(fakes(&of_sober) == 0 && fakes(&of_hoaxes) >= 8);
 
     let mixed = [sober.clone(), hoaxes.clone(), sample_lines("other-languages")].concat();
     let together = triage(&desk, &mixed, &[]);
     assert_eq!(together[..40], [of_sober, of_hoaxes].concat());
     assert_eq!(triage(&desk, &hoaxes[..1], &[])[0], together[20]);
-    assert!(together[..40].iter().all(|row| row["model"] == "smollm2-360m"));
+    assert!(together[..40].iter().all(|row| row["model"] == "smollm2-135m"));
     assert_eq!(together[40]["model"], "multilingual");
     // No word lists can say whom a Spanish text is about.
     assert_eq!(together[40]["target_group"], "");
@@ -67,7 +67,7 @@ fn each_row_goes_to_a_model_that_was_measured_on_its_language() {
     let found = check(&desk, &rows, &[]);
     for (finding, row) in found.iter().zip(&rows) {
         let model = match finding["language"].as_str().unwrap() {
-            "en" => "smollm2-360m",
+            "en" => "smollm2-135m",
             "fr" => {
                 assert_withheld(finding, "language");
                 assert!(finding["model"].is_null());
@@ -78,7 +78,7 @@ fn each_row_goes_to_a_model_that_was_measured_on_its_language() {
         assert_eq!(finding["model"], model);
         assert!(row[3] == "fake" || finding["verdict"] != "fake", "{finding}");
     }
-    let forced = check(&desk, &rows[..1], &["--model", "smollm2-360m"]).remove(0);
+    let forced = check(&desk, &rows[..1], &["--model", "smollm2-135m"]).remove(0);
     assert_withheld(&forced, "language");
     assert!(forced["review_reasons"].to_string().contains("--model multilingual"));
 

@@ -1,11 +1,12 @@
 //! What newsjury knows of a text without a model. Nothing here reads or writes a file.
 //!
-//! An [`Editor`] cleans an [`Article`], and cuts it to the [`Passage`] that a model reads:
+//! An [`Editor`] cleans an [`Article`] into the [`Passage`] that a model reads:
 //!
 //! ```
-//! use newsjury_text::{Article, Editor, ShortcutRules};
+//! use newsjury_text::{Article, Editor, Extent, ShortcutRules};
 //!
-//! let editor = Editor::new(&ShortcutRules { remove: true, outlets: vec![] }, 128)?;
+//! let rules = ShortcutRules { remove: true, outlets: vec![] };
+//! let editor = Editor::new(&rules, Extent::Whole { ignores_case: false })?;
 //! let passage = editor.passage(&Article::new("", "LEEDS (Wire) - Dr. Roe resigned. Why?"))?;
 //! assert_eq!(passage.pieces().collect::<Vec<_>>(), ["Dr. Roe resigned.", " Why?"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -33,7 +34,7 @@ mod words;
 
 pub use article::{Article, text_digest};
 pub use groups::Groups;
-pub use passage::{Blank, Editor, OutletsError, Passage, Sentence, ShortcutRules};
+pub use passage::{Blank, Editor, Extent, OutletsError, Passage, Sentence, ShortcutRules};
 pub use sentences::sentences;
 pub use sketch::Sketch;
 pub use span::Span;

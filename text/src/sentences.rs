@@ -11,6 +11,14 @@ static ABBREVIATION: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// In capitals, no small letter shows that a sentence goes on after one of these.
+static ABBREVIATION_IN_CAPITALS: LazyLock<Regex> = LazyLock::new(|| {
+    let titles = "MRS?|MS|DR|PROF|ST|SEN|REP|GOV|GEN|LT|COL|SGT|REV|JR|SRA?";
+    let others = "VS|INC|CORP|CO|LTD|ETC|JAN|FEB|AUG|SEPT?|OCT|NOV|DEC";
+    Regex::new(&format!(r"(?:^|[ .(-])(?:[A-Z]|{titles}|{others})\.$"))
+        .expect("the pattern is valid")
+});
+
 /// The bytes of each sentence. A blank line ends one, and a line that was only wrapped does not.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
     static WRAP: LazyLock<Regex> =
@@ -26,15 +34,32 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
     sentence_ranges(&unwrapped).into_iter().map(trimmed).collect()
 }
 
-/// Unicode's sentences, joined again where they broke after a title or an initial, or not at a space.
 pub(crate) fn sentence_ranges(text: &str) -> Vec<Range<usize>> {
+    split(text, &ABBREVIATION)
+}
+
+/// For a text in small letters, before which Unicode ends no sentence at a full stop.
+pub(crate) fn caseless_ranges(text: &str) -> Vec<Range<usize>> {
+    // Byte for byte, so that the ranges hold for the original.
+    let capital = |letter: char| {
+        letter
+            .to_uppercase()
+            .next()
+            .filter(|it| it.len_utf8() == letter.len_utf8())
+            .unwrap_or(letter)
+    };
+    split(&text.chars().map(capital).collect::<String>(), &ABBREVIATION_IN_CAPITALS)
+}
+
+/// Unicode's sentences, joined again where they broke after an abbreviation, or not at a space.
+fn split(text: &str, abbreviation: &Regex) -> Vec<Range<usize>> {
     let mut ranges: Vec<Range<usize>> = Vec::new();
     for (start, sentence) in text.split_sentence_bound_indices() {
         let end = start + sentence.trim_end().len();
         match ranges.last_mut() {
             _ if end == start => {}
             Some(last)
-                if ABBREVIATION.is_match(&text[last.clone()])
+                if abbreviation.is_match(&text[last.clone()])
                     || (last.end == start && text[..start].ends_with(|c: char| c.is_ascii())) =>
             {
                 last.end = end;

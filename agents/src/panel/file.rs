@@ -10,11 +10,10 @@ use toml::Spanned;
 
 use super::{Agent, Example, FitDefaults, PanelFile, Review, Statistic};
 
-pub(super) const FORMAT: u32 = 2;
+pub(super) const FORMAT: u32 = 3;
 /// Each agent is one sequence in the model's batch, and a column that people read.
 const MAX_AGENTS: usize = 32;
 const MAX_LABELS: usize = 32;
-const DEFAULT_MAX_TOKENS: usize = 320;
 const DEFAULT_SHOTS: usize = 6;
 pub(super) const PLAIN_PERSONA: &str = "You are a helpful assistant.";
 /// Columns of the scores file, which no agent may be named after.
@@ -134,7 +133,7 @@ impl Written {
             labels,
             model: self.model,
             cues: self.cues,
-            max_tokens: self.max_tokens.map_or(DEFAULT_MAX_TOKENS, Spanned::into_inner),
+            max_tokens: self.max_tokens.map(Spanned::into_inner),
             persona: self.persona.unwrap_or_else(|| PLAIN_PERSONA.into()),
             introduction: self.introduction,
             shots: self.shots.map_or(DEFAULT_SHOTS, Spanned::into_inner),

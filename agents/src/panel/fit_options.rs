@@ -11,8 +11,12 @@ pub(crate) const MAX_WEIGHT: f32 = 1000.0;
 pub struct FitOptions {
     /// Each candidate is one or more layers, counted from 1. With none, the model's depth decides.
     pub layers: Vec<Vec<usize>>,
-    /// How much of an article is read.
+    /// How much of an article is read. With none, all of it is.
     pub max_tokens: Vec<usize>,
+    /// Whether whole articles are read in small letters.
+    pub ignores_case: bool,
+    /// With one, a passage of a whole article that stands out by more than this gives the scores.
+    pub passage_penalty: Option<f32>,
     /// How many tokens of the body a token of the headline counts for, in the mean state.
     pub headline_weight: Vec<f32>,
     /// The weight of the state at an agent's question, the mean state having 1.
@@ -21,6 +25,8 @@ pub struct FitOptions {
     pub ridge: Vec<f32>,
     /// From 0, where every row counts the same, to 1, where every file does.
     pub file_balance: Vec<f32>,
+    /// How much it counts that the rows of one label score alike in every file.
+    pub file_agreement: f32,
     /// The weight of all contrast texts together, the articles having 1.
     pub contrast_weight: f32,
     /// The number of folds, or `None` to leave one file out at a time.
@@ -37,11 +43,14 @@ impl Default for FitOptions {
     fn default() -> Self {
         Self {
             layers: Vec::new(),
-            max_tokens: vec![224],
+            max_tokens: Vec::new(),
+            ignores_case: false,
+            passage_penalty: None,
             headline_weight: vec![1.0],
             question_weight: vec![0.5],
             ridge: vec![2.0],
             file_balance: vec![0.0],
+            file_agreement: 0.0,
             contrast_weight: 1.0,
             folds: Some(5),
             is_grouped: false,
@@ -52,11 +61,19 @@ impl Default for FitOptions {
 }
 
 impl FitOptions {
+    /// Each has every text read once. `None` is the whole article.
+    pub fn budgets(&self) -> Vec<Option<usize>> {
+        let cuts = self.max_tokens.iter().copied().map(Some);
+        cuts.chain(self.max_tokens.is_empty().then_some(None)).collect()
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let ranges = [
             ("headline weight", self.headline_weight.as_slice(), 0.0..=MAX_WEIGHT),
             ("question weight", &self.question_weight, 0.0..=MAX_WEIGHT),
             ("contrast weight", &[self.contrast_weight], 0.0..=MAX_WEIGHT),
+            ("passage penalty", &[self.passage_penalty.unwrap_or(0.0)], 0.0..=MAX_WEIGHT),
+            ("file agreement", &[self.file_agreement], 0.0..=MAX_WEIGHT),
             ("ridge", &self.ridge, 0.001..=MAX_WEIGHT),
             ("file balance", &self.file_balance, 0.0..=1.0),
         ];
@@ -66,8 +83,8 @@ impl FitOptions {
                 return Err(Error::Probes(format!("the {name} must be from {least} to {most}")));
             }
         }
-        if self.max_tokens.is_empty() || self.layers.iter().any(Vec::is_empty) {
-            return Err(Error::Probes("fitting needs a text budget and a layer".into()));
+        if self.layers.iter().any(Vec::is_empty) {
+            return Err(Error::Probes("fitting needs a layer".into()));
         }
         match self.folds {
             None if self.separates_files => {

@@ -31,7 +31,7 @@ pub(crate) struct PanelFile {
     pub labels: Vec<String>,
     pub model: Option<String>,
     pub cues: Vec<String>,
-    pub max_tokens: usize,
+    pub max_tokens: Option<usize>,
     pub persona: String,
     pub introduction: String,
     pub shots: usize,
@@ -69,6 +69,8 @@ pub(crate) struct FitDefaults {
     question_weight: Option<f32>,
     ridge: Option<f32>,
     contrast_weight: Option<f32>,
+    ignore_case: bool,
+    passage_penalty: Option<f32>,
 }
 
 impl FitDefaults {
@@ -76,7 +78,9 @@ impl FitDefaults {
         let usual = FitOptions::default();
         FitOptions {
             layers: self.layers.iter().filter(|_| is_own_model).cloned().collect(),
-            max_tokens: self.max_tokens.map_or(usual.max_tokens, |it| vec![it]),
+            max_tokens: Vec::from_iter(self.max_tokens),
+            ignores_case: self.ignore_case,
+            passage_penalty: self.passage_penalty,
             question_weight: self.question_weight.map_or(usual.question_weight, |it| vec![it]),
             ridge: self.ridge.map_or(usual.ridge, |it| vec![it]),
             contrast_weight: self.contrast_weight.unwrap_or(usual.contrast_weight),
@@ -207,7 +211,22 @@ impl Panel {
     /// The settings of its `[fit]` table. Its layers count only for the panel's own model.
     pub fn fit_options(&self, model: &Model) -> FitOptions {
         let is_own = self.model().is_none_or(|name| model.is_named(name));
-        self.file.fit.options(is_own)
+        let mut options = self.file.fit.options(is_own);
+        if options.max_tokens.is_empty() {
+            options.max_tokens.extend(self.file.max_tokens);
+        }
+        options
+    }
+
+    /// How much of an article a model that answers reads, if not all.
+    pub fn max_tokens(&self) -> Option<usize> {
+        self.file.max_tokens
+    }
+
+    /// The same panel, with the same text and fingerprint, as if it set `max_tokens`.
+    pub fn cut_at(mut self, max_tokens: usize) -> Self {
+        self.file.max_tokens = Some(max_tokens);
+        self
     }
 
     /// The [`fingerprint`] of the panel's file.

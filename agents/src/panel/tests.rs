@@ -63,7 +63,7 @@ fn a_mistake_of_meaning_is_reported_with_its_line() {
 
 #[test]
 fn a_newer_format_is_named_before_its_unknown_keys() {
-    assert!(refusal(&format!("format = 3\nnovel = 1\n{TONE}")).contains("format 3"));
+    assert!(refusal(&format!("format = 4\nnovel = 1\n{TONE}")).contains("format 4"));
 }
 
 #[test]

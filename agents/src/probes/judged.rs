@@ -1,90 +1,87 @@
-//! Probes applied to one article: its scores, and the sentences behind them.
+//! What probes made of one article, and the scores and evidence that follow from it.
 
-use std::ops::Range;
-
-use newsjury_models::Reading;
 use newsjury_text::Passage;
+use serde::{Deserialize, Serialize};
 
-use super::familiar::Familiar;
-use super::head::{Head, logistic};
-use super::vector::dot;
-use super::view::{Features, View};
+use super::head::logistic;
+use super::passage::{Share, worst};
+use crate::assessment::{Assessment, Evidence};
+use crate::cache::Entry;
 
-/// What one sentence did to one agent's score.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Evidence {
-    /// Whether `characters` counts in the article's title, and not in its text.
-    pub is_headline: bool,
-    /// Unicode characters of the article as it was given, from 0.
-    pub characters: Range<usize>,
-    /// The score, less what it is with this sentence's tokens left out of the mean state.
-    pub effect: f64,
+/// A passage that moves the logits by less is no reason to give.
+const NOTABLE_EXCESS: f32 = 0.5;
+
+/// A probe is linear, so the logit of any run of sentences is the weighted mean of theirs.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Judged {
+    /// Each agent's, for all that was read.
+    pub logits: Vec<f32>,
+    /// One for each sentence of the passage.
+    pub shares: Vec<Share>,
+    pub screen_logit: Option<f32>,
+    pub is_unfamiliar: bool,
+    pub is_cut: bool,
 }
 
-pub(crate) struct Judged<'a> {
-    pub(super) view: &'a View,
-    pub(super) heads: &'a [Head],
-    pub(super) screen: Option<&'a Head>,
-    pub(super) familiar: &'a Familiar,
-    pub(super) features: Features,
+impl Entry for Judged {
+    fn encode(&self) -> Vec<u8> {
+        serde_json::to_vec(self).unwrap_or_default()
+    }
+
+    fn decode(bytes: &[u8]) -> Option<Self> {
+        serde_json::from_slice(bytes).ok()
+    }
 }
 
-impl Judged<'_> {
-    pub fn scores(&self) -> Vec<f64> {
-        (self.heads.iter().enumerate())
-            .map(|(agent, head)| logistic(head.logit(&self.features, agent)))
-            .collect()
-    }
-
-    pub fn screen_score(&self) -> Option<f64> {
-        self.screen.map(|head| logistic(head.logit(&self.features, 0)))
-    }
-
-    pub fn is_unfamiliar(&self) -> bool {
-        self.familiar.excludes(&self.features.mean)
-    }
-
-    /// A linear probe on a mean splits exactly over the tokens. With W the weight of all tokens,
-    /// v the probe's value on their mean, and w and s a sentence's weight and its sum of values,
-    /// leaving the sentence out lowers the logit by (s - w·v) / (W - w).
-    ///
-    /// A lone sentence has nothing to stand out from, and is no evidence.
-    pub fn evidence(&self, passage: &Passage, readings: &[Reading]) -> Vec<Vec<Evidence>> {
-        let total_weight = self.view.total_weight(&readings[0]);
-        let of_agent = |(agent, head): (usize, &Head)| {
-            if head.mean_weights.is_empty() {
-                return Vec::new();
+impl Judged {
+    pub fn assessment(
+        &self,
+        passage: &Passage,
+        penalty: Option<f32>,
+        with_evidence: bool,
+    ) -> Assessment {
+        let worst = penalty.and_then(|penalty| worst(&self.shares, penalty));
+        let (run, allowance) = match &worst {
+            Some(worst) => (worst.sentences.clone(), worst.allowance),
+            None => (0..self.shares.len(), 0.0),
+        };
+        let (shares, sentences) = (&self.shares[run.clone()], &passage.sentences[run]);
+        let total: f32 = shares.iter().map(|share| share.weight).sum();
+        let mut assessment = Assessment {
+            is_cut: self.is_cut,
+            is_unfamiliar: self.is_unfamiliar,
+            screen_score: self.screen_logit.map(logistic),
+            ..Assessment::default()
+        };
+        if worst.as_ref().is_some_and(|worst| worst.excess >= NOTABLE_EXCESS) {
+            let mut body = sentences.iter().filter(|it| !it.is_headline).map(|it| &it.origin);
+            assessment.worst_passage =
+                body.next().map(|first| first.start..body.next_back().unwrap_or(first).end);
+        }
+        for (agent, whole) in self.logits.iter().enumerate() {
+            let leads = || shares.iter().filter_map(|it| Some((it.weight, *it.leads.get(agent)?)));
+            let lead = match worst.is_some() && leads().next().is_some() {
+                true => leads().map(|(weight, lead)| weight * lead).sum::<f32>() / total,
+                false => 0.0,
+            };
+            let logit = whole + if lead == 0.0 { 0.0 } else { lead - allowance };
+            assessment.scores.push(logistic(logit));
+            if !with_evidence {
+                continue;
             }
-            let logit = head.logit(&self.features, agent);
-            let overall = dot(&head.mean_weights.0, &self.features.mean);
-            let per_layer =
-                head.mean_weights.0.chunks(head.mean_weights.0.len() / self.view.layers.len());
-            let mut found = Vec::new();
-            for (index, (states, sentence)) in
-                readings[0].sentences.iter().zip(&passage.sentences).enumerate()
-            {
-                let token_weight =
-                    if sentence.is_headline { self.view.headline_weight } else { 1.0 };
-                let weight = token_weight * states.tokens as f32;
-                if weight == 0.0 || total_weight - weight < 0.5 {
-                    continue;
-                }
-                let layers = per_layer.clone().zip(readings);
-                let sum = token_weight
-                    * layers
-                        .map(|(weights, layer)| dot(weights, &layer.sentences[index].sum))
-                        .sum::<f32>();
-                let fall = (sum - weight * overall) / (total_weight - weight);
-                found.push(Evidence {
+            // A lone sentence has nothing to stand out from, and is no evidence.
+            let mut evidence: Vec<_> = (leads().zip(sentences))
+                .filter(|((weight, _), _)| *weight > 0.0 && total - weight >= 0.5)
+                .map(|((weight, own), sentence)| Evidence {
                     is_headline: sentence.is_headline,
                     characters: sentence.origin.clone(),
-                    effect: logistic(logit) - logistic(logit - fall),
-                });
-            }
-            found.sort_by(|a, b| b.effect.total_cmp(&a.effect));
-            found
-        };
-        self.heads.iter().enumerate().map(of_agent).collect()
+                    effect: logistic(logit)
+                        - logistic(logit - weight * (own - lead) / (total - weight)),
+                })
+                .collect();
+            evidence.sort_by(|a, b| b.effect.total_cmp(&a.effect));
+            assessment.evidence.push(evidence);
+        }
+        assessment
     }
 }

@@ -1,32 +1,33 @@
 //! Probes: one linear head per agent on a model's hidden states, and the file that holds them.
 
+mod assess;
 mod familiar;
 mod fit;
 mod head;
 mod judged;
 mod parts;
+mod passage;
 mod vector;
 mod view;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use newsjury_models::{Reading, States, fingerprint};
+use newsjury_models::{States, fingerprint};
 use newsjury_text::{Passage, text_digest};
 use serde::{Deserialize, Serialize};
 
 use self::familiar::Familiar;
 pub use self::fit::{Auc, Contrast, Fitted};
 use self::head::Head;
-pub use self::judged::Evidence;
-use self::judged::Judged;
 use self::parts::Parts;
 use self::view::View;
 use crate::error::{Error, Result};
 use crate::panel::{MAX_WEIGHT, Panel};
 
-/// Probes without token statistics or parts are still written as format 1.
-const FORMAT: u32 = 2;
+/// Probes are written in the oldest format that holds them: 2 has token statistics and parts, and 3
+/// has whole articles.
+const FORMAT: u32 = 3;
 /// A fitted text is known again by this many letters, whatever its headline, dateline or end.
 const OPENING_LETTERS: usize = 200;
 
@@ -35,7 +36,7 @@ const OPENING_LETTERS: usize = 200;
 pub struct Probes {
     stored: Arc<Stored>,
     fingerprint: String,
-    screen: Option<Arc<Stored>>,
+    screen: Option<Box<Self>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -92,13 +93,13 @@ impl Probes {
     /// scores the same mean state, so it costs no reading. It must have been fitted with the same
     /// model, prompt, layers and text budget, and a question weight of 0.
     pub fn screened_by(self, screen: Self) -> Result<Self> {
-        let (ours, theirs) = (&self.stored, screen.stored);
+        let (ours, theirs) = (&self.stored, &screen.stored);
         if (&theirs.model_fingerprint, &theirs.view) != (&ours.model_fingerprint, &ours.view)
             || !matches!(&theirs.heads[..], [head] if head.question_weights.is_empty())
         {
             return Err(Error::Probes("the screen does not read what the probes read".into()));
         }
-        Ok(Self { screen: Some(theirs), ..self })
+        Ok(Self { screen: Some(Box::new(screen)), ..self })
     }
 
     /// The [`fingerprint`] of the probes' file.
@@ -125,9 +126,7 @@ impl Probes {
                 model.source()
             )));
         }
-        if panel.probe_fingerprint() != self.stored.panel_fingerprint
-            || self.stored.view.agents(panel).len() != self.stored.agents()
-        {
+        if !self.suit(panel) {
             return Err(Error::Probes(format!(
                 "the probes were fitted for a panel `{panel_name}` that differs from this one; \
                  name that with --panel, or fit them again"
@@ -136,26 +135,14 @@ impl Probes {
         Ok(())
     }
 
-    pub(crate) fn view(&self) -> &View {
-        &self.stored.view
+    /// Whether they were fitted for this panel, or for one that shows a model the same.
+    pub fn suit(&self, panel: &Panel) -> bool {
+        panel.probe_fingerprint() == self.stored.panel_fingerprint
+            && self.stored.view.agents(panel).len() == self.stored.agents()
     }
 
-    pub(crate) fn judge(&self, passage: &Passage, readings: &[Reading]) -> Result<Judged<'_>> {
-        let Stored { view, width, heads, familiar, parts, .. } = &*self.stored;
-        let agents = self.stored.agents();
-        let asked = heads[..agents].iter().filter(|head| head.statistic_weights.is_empty()).count();
-        let sizes = [2 * width, (2 + asked) * width];
-        if readings.iter().take(view.layers.len()).any(|it| !sizes.contains(&it.values.len())) {
-            return Err(Error::Probes(
-                "the probes do not have the width of the model's states".into(),
-            ));
-        }
-        let opening = opening(passage);
-        let heads = self.stored.heads_unseen_by(&opening);
-        let screen = self.screen.as_ref().map(|screen| &screen.heads_unseen_by(&opening)[0]);
-        let features = view.features(readings.iter(), *width);
-        let heads = &heads[parts.nearest(&features.mean, familiar) * agents..][..agents];
-        Ok(Judged { view, heads, screen, familiar, features })
+    pub(crate) fn view(&self) -> &View {
+        &self.stored.view
     }
 }
 
@@ -181,6 +168,7 @@ impl Stored {
         length > 0
             && self.view.layers.is_sorted_by(|a, b| a < b)
             && (0.0..=MAX_WEIGHT).contains(&self.view.headline_weight)
+            && self.view.passage_penalty.is_none_or(|it| (0.0..=MAX_WEIGHT).contains(&it))
             && (self.fold_heads.iter().chain([&self.heads]))
                 .all(|heads| heads.len() == self.heads.len() && heads.iter().all(fits))
             && self.fold_of_opening.values().all(|&fold| fold < self.fold_heads.len())

@@ -1,20 +1,29 @@
 //! A view: which states of an article the probes look at, and how they are pooled.
 
+use half::f16;
 use newsjury_models::Reading;
+use newsjury_text::Extent;
 use serde::{Deserialize, Serialize};
 
 use crate::panel::{Agent, Panel};
+use crate::reading::Read;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct View {
     /// Counted from 1, rising. Their states are laid end to end.
     pub layers: Vec<usize>,
-    pub max_tokens: usize,
+    /// Without it, the whole article is read.
+    pub max_tokens: Option<usize>,
     /// How many tokens of the body a token of the headline counts for.
     pub headline_weight: f32,
     /// Whether the model runs to its end, for the token statistics.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub with_statistics: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignores_case: bool,
+    /// Without it, the scores are always those of all that was read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passage_penalty: Option<f32>,
 }
 
 /// What the probes see of one article.
@@ -29,6 +38,10 @@ pub(super) struct Features {
 }
 
 impl View {
+    pub fn extent(&self) -> Extent {
+        self.max_tokens.map_or(Extent::Whole { ignores_case: self.ignores_case }, Extent::Start)
+    }
+
     /// The agents that it can score.
     pub fn agents<'a>(&self, panel: &'a Panel) -> &'a [Agent] {
         if self.with_statistics { &panel.file.agents } else { panel.file.asked() }
@@ -60,4 +73,23 @@ impl View {
         features.statistics = readings.flat_map(|it| &it.values).map(|x| x.to_f32()).collect();
         features
     }
+}
+
+/// The readings of all windows as those of one, without their sentences. The headline's state is
+/// the first window's, and every other value a mean in which a window counts by its tokens.
+pub(super) fn merged(read: &Read) -> Vec<Reading> {
+    let merge = |(part, first): (usize, &Reading)| {
+        let all = || read.windows.iter().map(|window| &window.readings[part]);
+        let body_tokens = all().map(|reading| reading.body_tokens).sum();
+        let mut means = vec![0.0; first.values.len()];
+        for reading in all() {
+            let share = reading.body_tokens as f32 / body_tokens as f32;
+            means.iter_mut().zip(&reading.values).for_each(|(mean, x)| *mean += share * x.to_f32());
+        }
+        let width = first.sentences.first().map_or(0, |sentence| sentence.sum.len());
+        let rest = means[width..].iter().copied().map(f16::from_f32);
+        let values = first.values[..width].iter().copied().chain(rest).collect();
+        Reading { body_tokens, values, sentences: Vec::new(), is_cut: read.is_cut(), ..*first }
+    };
+    read.windows[0].readings.iter().enumerate().map(merge).collect()
 }

@@ -1,6 +1,6 @@
 use newsjury_ensemble::auc;
 
-use super::{empty_cache, panel};
+use super::{articles, empty_cache, panel};
 use crate::articles::Article;
 use crate::error::Result;
 use crate::models::Scripted;
@@ -36,7 +36,6 @@ fn probes_learn_a_label_and_point_to_the_sentence_that_shows_it() {
     let mut jury = Jury::new(&model, &panel(""), readout.clone(), &resources).unwrap();
     let unseen = TONES.map(|tone| Article::new("", format!("Rain is due. {tone}")));
     let scored = jury.score(&unseen, &|_| {}).unwrap();
-    // The cache has the scores by now, but no sentences.
     let [Ok(calm), Ok(angry)] = &jury.explain(&unseen, &|_| {}).unwrap()[..] else { panic!() };
     assert!(calm.scores[0] < 0.5 && 0.5 < angry.scores[0], "{calm:?} {angry:?}");
     assert_eq!(angry.scores, scored[1].as_ref().unwrap().scores);
@@ -44,6 +43,55 @@ fn probes_learn_a_label_and_point_to_the_sentence_that_shows_it() {
 
     let other = Jury::new(&Scripted::new("other"), &panel(""), readout, &resources);
     assert!(other.is_err_and(|error| error.to_string().contains("has other weights")));
+}
+
+#[test]
+fn probes_read_to_the_end_unless_they_were_fitted_with_a_cut() {
+    let ((_folder, resources), model) = (empty_cache(), Scripted::new("words").cached());
+    let calm = format!("{} ", TONES[0]).repeat(300);
+    let texts = articles([&calm, &(calm.clone() + &format!("{} ", TONES[1]).repeat(20))]);
+    let assess = |options: FitOptions| {
+        let probes = Probes::from_json(&fit(&model, &options, &resources).unwrap().json).unwrap();
+        let mut jury = Jury::new(&model, &panel(""), Readout::Probe(probes), &resources).unwrap();
+        let found = jury.explain(&texts, &|_| {}).unwrap();
+        <[_; 2]>::try_from(Vec::from_iter(found.into_iter().flatten())).unwrap()
+    };
+    let [plain, hidden] = assess(FitOptions { max_tokens: vec![64], ..FitOptions::default() });
+    assert!(hidden.is_cut && hidden.scores == plain.scores);
+
+    let [plain, hidden] = assess(FitOptions::default());
+    assert!(!hidden.is_cut && plain.scores[0] < hidden.scores[0] && hidden.scores[0] < 0.5);
+    assert!(hidden.evidence[0][0].characters.start >= calm.len());
+
+    let [plain, hidden] =
+        assess(FitOptions { passage_penalty: Some(3.0), ..FitOptions::default() });
+    assert!(plain.worst_passage.is_none() && hidden.scores[0] > 0.5, "{:?}", hidden.scores);
+    assert_eq!(hidden.worst_passage, Some(calm.len()..texts[1].text.len() - 1));
+}
+
+#[test]
+fn agreement_among_files_keeps_probes_from_learning_a_files_subject() {
+    let ((_folder, resources), model) = (empty_cache(), Scripted::new("words").cached());
+    // Only angry texts are about cricket, and only those of one file.
+    let mut rows = corpus();
+    for (row, article) in rows.iter_mut().enumerate() {
+        article.source = format!("file {}", row % 4 / 2);
+        let tone = if row % 2 == 1 && row % 8 < 4 { "LIE" } else { "calm" };
+        let subject = if row % 4 == 3 { "cricket" } else { "tennis" };
+        article.text = format!("Item{}. {tone} {subject}", row / 4);
+    }
+    let lead_of_cricket = |file_agreement| {
+        let options = FitOptions { file_agreement, ..FitOptions::default() };
+        let texts = (&rows[..], &Contrast::default());
+        let fitted = Probes::fit(&model, &panel(""), texts, &options, auc, &resources, &|_| {});
+        let readout = Readout::Probe(Probes::from_json(&fitted.unwrap().json).unwrap());
+        let mut jury = Jury::new(&model, &panel(""), readout, &resources).unwrap();
+        let found =
+            jury.score(&articles(["Rain. calm cricket", "Rain. calm tennis"]), &|_| {}).unwrap();
+        let [cricket, plain] = [0, 1].map(|row| found[row].as_ref().unwrap().scores[0]);
+        cricket - plain
+    };
+    assert!(lead_of_cricket(100.0) < lead_of_cricket(0.0) / 2.0);
 }
 
 #[test]

@@ -2,7 +2,7 @@ use std::sync::Mutex;
 
 use serde_json::json;
 
-use super::{Calls, articles, empty_cache, panel};
+use super::{Calls, articles, empty_cache, panel, whole_panel};
 use crate::models::Scripted;
 use crate::{Contrast, Jury, Readout, Unscored};
 
@@ -31,6 +31,23 @@ fn each_readout_gives_each_agent_its_own_answer_and_each_failure_its_own_row() {
         assert_eq!((agent.as_str(), first.is_cut, last.is_cut), ("volume", false, true));
         let scores = first.scores.iter().chain(&last.scores);
         assert!(scores.zip([0.7, 0.0, 0.25, 0.0]).all(|(it, told)| (it - told).abs() < 1e-3));
+    }
+}
+
+#[test]
+fn answers_cover_every_window_and_each_article_is_reported_once() {
+    let (_folder, resources) = empty_cache();
+    let model = Scripted::new("shouts").with_answers(|_, text| Some(text.contains('!').into()));
+    let calm = String::from_iter((0..1500).map(|day| format!("Day {day} was calm. ")));
+    let texts = articles([&calm, "", &format!("{calm}Wake up!")]);
+    for readout in [Readout::Answer, Readout::Generate] {
+        let mut jury = Jury::new(&model, &whole_panel(), readout, &resources).unwrap();
+        let told = Calls::default();
+        let found = jury.score(&texts, &|_| told.add()).unwrap();
+        let [Ok(calm), Err(Unscored::Empty), Ok(hidden)] = &found[..] else { panic!("{found:?}") };
+        assert_eq!((told.take(), calm.scores[0], hidden.is_cut), (3, 0.0, false));
+        // One window of five: 0.2 + 0.8 / √5.
+        assert!((hidden.scores[0] - 0.558).abs() < 0.01, "{hidden:?}");
     }
 }
 

@@ -23,6 +23,11 @@ fn panel(settings: &str) -> Panel {
     Panel::from_toml(&format!("{settings}\n{PANEL}")).unwrap()
 }
 
+/// It sets no `max_tokens`.
+fn whole_panel() -> Panel {
+    Panel::from_toml(&PANEL.replace("max_tokens = 16", "")).unwrap()
+}
+
 fn articles<const N: usize>(texts: [&str; N]) -> [Article; N] {
     texts.map(|text| Article::new("", text))
 }

@@ -75,8 +75,8 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
             false => Ok(text::write(&mut out, &panel, &article, &finding)?),
         }
     })?;
-    if !args.json && panel.labels().iter().any(|label| label == "fake") {
-        writeln!(out, "newsjury judges how a text is written and argued. It has checked no fact.")?;
+    if let Some(caveat) = crate::Wording::of(&panel).caveat().filter(|_| !args.json) {
+        writeln!(out, "{caveat}")?;
         if is_shipped && args.prior.is_none() && panel.name() == DEFAULT_PANEL {
             writeln!(
                 out,

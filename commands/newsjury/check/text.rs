@@ -32,6 +32,10 @@ pub(super) fn write(
         }
     }
     if finding.has_grounds() {
+        if let Some(passage) = &finding.worst_passage {
+            let opening = one_line(&passage.text);
+            writeln!(out, "The scores are those of a passage that stands out: {opening}")?;
+        }
         write_scores(out, &Wording::of(panel), finding)?;
         if let Some(model) = &finding.model {
             let part = if finding.cut { "The article was cut: its start was read" } else { "Read" };

@@ -44,11 +44,14 @@ impl Model {
         Self::fetch_with(spec, &Store::beside_hub_cache()?, &Access::from_environment())
     }
 
+    /// The preset that answers and writes on any machine.
+    pub const SMALL: &str = "smollm2-360m";
+
     /// The preset to use when none is named: `qwen2.5-7b` in a `cuda` build that has a GPU to use,
-    /// else `smollm2-360m`.
+    /// else [`Model::SMALL`].
     pub fn default_name() -> &'static str {
         let has_cuda = cfg!(feature = "cuda") && crate::llama::uses_gpu();
-        if has_cuda { "qwen2.5-7b" } else { "smollm2-360m" }
+        if has_cuda { "qwen2.5-7b" } else { Self::SMALL }
     }
 
     /// The GGUF file to load: the first part of a split one.

@@ -22,11 +22,6 @@ const GPU_SESSIONS: usize = 4;
 /// A larger model keeps a GPU busy with one session, and needs the memory.
 const SMALL_MODEL_PARAMETERS: u64 = 1_000_000_000;
 
-/// Temporary, for tuning on a GPU.
-pub(super) fn swept(name: &str) -> Option<usize> {
-    std::env::var(name).ok()?.parse().ok().filter(|&value| value > 0)
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Work {
     /// Logits at the ends of prompts, and replies of a few tokens.
@@ -67,10 +62,7 @@ impl Capacity {
             _ => (PACK_TOKENS, fixed),
         };
         let is_small = weights.model.n_params() < SMALL_MODEL_PARAMETERS;
-        let most_sessions = if is_small { GPU_SESSIONS } else { 1 };
-        let pack = swept("NEWSJURY_PACK_TOKENS").unwrap_or(pack);
-        let most_sessions = swept("NEWSJURY_GPU_SESSIONS").unwrap_or(most_sessions);
-        Self { pack, fixed, most_sessions, ..self }
+        Self { pack, fixed, most_sessions: if is_small { GPU_SESSIONS } else { 1 }, ..self }
     }
 
     /// For when memory runs out: half the sessions, or with one left, half the pack.

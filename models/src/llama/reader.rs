@@ -32,9 +32,7 @@ pub(crate) struct LlamaReader {
 
 impl LlamaReader {
     pub fn new(gguf: Gguf, questions: Questions, method: Method, threads: NonZero<usize>) -> Self {
-        let is_packed =
-            device::uses_gpu() || super::capacity::swept("NEWSJURY_PACK_TOKENS").is_some();
-        Self::of(gguf, Request::new(questions, method, is_packed), threads)
+        Self::of(gguf, Request::new(questions, method, device::uses_gpu()), threads)
     }
 
     pub(super) fn of(gguf: Gguf, request: Request, threads: NonZero<usize>) -> Self {

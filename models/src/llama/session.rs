@@ -61,8 +61,7 @@ impl Session {
         };
         let context = Context::new(Arc::clone(&weights.model), &settings);
         let mut context = context.ok_or_else(|| failure("start"))?;
-        context.tap().pools_on_device =
-            capacity.is_packed() && super::capacity::swept("NEWSJURY_HOST_POOLING").is_none();
+        context.tap().pools_on_device = capacity.is_packed();
         let mut session = Self { context, weights, capacity, kept: None };
         if capacity.is_packed() && session.weights.is_encoder() {
             session.grow_outputs()?;

@@ -21,7 +21,7 @@ const COUNT_CUES: &str = "agents extract in.csv --readout cues -o out/scores.csv
 fn readings(desk: &Desk) -> usize {
     let file = desk.path("cache/readings.sqlite");
     let cache = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY);
-    let count = "SELECT count(*) FROM readings";
+    let count = "SELECT count(*) FROM states";
     cache.and_then(|cache| cache.query_row(count, [], |row| row.get(0))).unwrap_or(0)
 }
 
@@ -29,8 +29,8 @@ fn readings(desk: &Desk) -> usize {
 fn ration_readings(desk: &Desk) {
     change_cache(
         desk,
-        "DELETE FROM readings;
-         CREATE TRIGGER ration BEFORE INSERT ON readings WHEN total_changes() >= 15 BEGIN
+        "DELETE FROM readings; DELETE FROM states;
+         CREATE TRIGGER ration BEFORE INSERT ON states WHEN total_changes() >= 15 BEGIN
              SELECT count(*) FROM (WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT * FROM n);
          END",
     );

@@ -1,7 +1,11 @@
-//! A passage: the start of an article as a model is to read it, sentence by sentence.
+//! A passage: an article as a model is to read it, sentence by sentence.
 
+mod markup;
 mod shortcuts;
+#[cfg(test)]
+mod tests;
 mod traced;
+mod windows;
 
 use std::ops::Range;
 
@@ -11,13 +15,27 @@ use self::shortcuts::{Shortcuts, even_spacing};
 use self::traced::Traced;
 use crate::article::Article;
 use crate::first_characters;
-use crate::sentences::sentence_ranges;
+use crate::sentences::{caseless_ranges, sentence_ranges};
 
 /// The published method reads this much of the text, and no headline.
 const CLASSIC_CHARACTERS: usize = 1500;
 /// Prose has four or five characters to a token, so a passage this long fills any token budget.
 const CHARACTERS_PER_TOKEN: usize = 8;
 const MAX_HEADLINE_CHARACTERS: usize = 300;
+/// Some 16,000 words. Only a longer text is cut when the whole is asked for.
+const WHOLE_CHARACTERS: usize = 100_000;
+
+/// How much of an article is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// Enough to fill this many tokens.
+    Start(usize),
+    /// All of it. Where shortcuts are removed, so is markup.
+    Whole {
+        /// Whether it is read in small letters, so that a text in capitals reads like any other.
+        ignores_case: bool,
+    },
+}
 
 /// A panel's rules for removing what tells a text's outlet and not its quality.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -52,7 +70,7 @@ pub struct Sentence {
     pub origin: Range<usize>,
 }
 
-/// The start of an article, as a model is to read it.
+/// An article, or its start, as a model is to read it.
 #[derive(Clone, Debug)]
 pub struct Passage {
     /// The headline, if there is one, and then at least one sentence of the text.
@@ -78,47 +96,46 @@ impl Passage {
 #[derive(Clone, Debug)]
 pub struct Editor {
     shortcuts: Option<Shortcuts>,
-    /// `None` is the published method: the text as it is.
-    max_characters: Option<usize>,
+    /// `None` is the published method: the start of the text as it is.
+    extent: Option<Extent>,
 }
 
 impl Editor {
     /// That of the published method.
-    pub const CLASSIC: Self = Self { shortcuts: None, max_characters: None };
+    pub const CLASSIC: Self = Self { shortcuts: None, extent: None };
 
-    /// Its passages fill `max_tokens`.
-    pub fn new(rules: &ShortcutRules, max_tokens: usize) -> Result<Self, OutletsError> {
-        let shortcuts = rules.remove.then(|| Shortcuts::new(&rules.outlets));
-        Ok(Self {
-            shortcuts: shortcuts.transpose().map_err(OutletsError)?,
-            max_characters: Some(max_tokens.saturating_mul(CHARACTERS_PER_TOKEN)),
-        })
+    pub fn new(rules: &ShortcutRules, extent: Extent) -> Result<Self, OutletsError> {
+        let shortcuts = rules.remove.then(|| Shortcuts::new(&rules.outlets, extent.ignores_case()));
+        Ok(Self { shortcuts: shortcuts.transpose().map_err(OutletsError)?, extent: Some(extent) })
     }
 
     pub fn passage(&self, article: &Article) -> Result<Passage, Blank> {
         if article.text.trim().is_empty() {
             return Err(Blank::Empty);
         }
-        let Some(max_characters) = self.max_characters else {
-            return Ok(verbatim(&article.text));
+        let Some(extent) = self.extent else { return Ok(verbatim(&article.text)) };
+        let max_characters = match extent {
+            Extent::Start(tokens) => tokens.saturating_mul(CHARACTERS_PER_TOKEN),
+            Extent::Whole { .. } => WHOLE_CHARACTERS,
         };
-        // Cleaning only shortens, so a window with room to spare spares a long text's tail.
-        let window = first_characters(&article.text, max_characters.saturating_mul(3).max(4000));
-        let mut headline = Traced::new(first_characters(&article.title, MAX_HEADLINE_CHARACTERS));
-        let mut body = Traced::new(window);
-        if let Some(shortcuts) = &self.shortcuts {
-            shortcuts.remove_from_headline(&mut headline);
-            shortcuts.remove(&mut body);
-        } else {
-            even_spacing(&mut headline);
-            even_spacing(&mut body);
-        }
+        // Cleaning only shortens, so a start with room to spare spares a long text's tail.
+        let start = first_characters(&article.text, max_characters.saturating_mul(3).max(4000));
+        let title = first_characters(&article.title, MAX_HEADLINE_CHARACTERS);
+        let headline = self.cleaned(title, extent, Shortcuts::remove_from_headline);
+        let mut body = self.cleaned(start, extent, Shortcuts::remove);
         if !body.as_str().contains(char::is_alphanumeric) {
             return Err(Blank::NoWords);
         }
-        drop_repeated_headline(&mut body, headline.as_str());
+        drop_repeated_headline(&mut body, headline.as_str(), extent);
 
         let kept = first_characters(body.as_str(), max_characters);
+        let bounds = match extent {
+            Extent::Start(_) => sentence_ranges(kept),
+            Extent::Whole { ignores_case } => {
+                let split = if ignores_case { caseless_ranges } else { sentence_ranges };
+                split(kept).into_iter().flat_map(|it| windows::short_parts(kept, it)).collect()
+            }
+        };
         let sentence = |from: &Traced, bytes: Range<usize>, is_headline| Sentence {
             text: from.as_str()[bytes.clone()].to_owned(),
             is_headline,
@@ -126,10 +143,31 @@ impl Editor {
         };
         let headline_bytes = Some(0..headline.as_str().len()).filter(|bytes| !bytes.is_empty());
         let sentences = (headline_bytes.map(|bytes| sentence(&headline, bytes, true)).into_iter())
-            .chain(sentence_ranges(kept).into_iter().map(|bytes| sentence(&body, bytes, false)))
+            .chain(bounds.into_iter().map(|bytes| sentence(&body, bytes, false)))
             .collect();
-        let is_cut = kept.len() < body.as_str().len() || window.len() < article.text.len();
+        let is_cut = kept.len() < body.as_str().len() || start.len() < article.text.len();
         Ok(Passage { sentences, is_cut })
+    }
+
+    fn cleaned(&self, text: &str, extent: Extent, remove: fn(&Shortcuts, &mut Traced)) -> Traced {
+        let mut text = Traced::new(text);
+        if self.shortcuts.is_some() && matches!(extent, Extent::Whole { .. }) {
+            markup::remove(&mut text);
+        }
+        if extent.ignores_case() {
+            text.fold_case();
+        }
+        match &self.shortcuts {
+            Some(shortcuts) => remove(shortcuts, &mut text),
+            None => even_spacing(&mut text),
+        }
+        text
+    }
+}
+
+impl Extent {
+    fn ignores_case(self) -> bool {
+        self == Self::Whole { ignores_case: true }
     }
 }
 
@@ -141,69 +179,10 @@ fn verbatim(text: &str) -> Passage {
 }
 
 /// Scraped pages often repeat the headline as the text's first line.
-fn drop_repeated_headline(body: &mut Traced, headline: &str) {
+fn drop_repeated_headline(body: &mut Traced, headline: &str, extent: Extent) {
     let rest = body.as_str().strip_prefix(headline).and_then(|rest| rest.strip_prefix(' '));
-    if !headline.is_empty() && rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase)) {
+    let starts_anew = |rest: &str| extent.ignores_case() || !rest.starts_with(char::is_lowercase);
+    if !headline.is_empty() && rest.is_some_and(starts_anew) {
         body.splice(Some(0..headline.len() + 1).as_slice(), "");
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    fn passage(title: &str, text: &str) -> Result<Passage, Blank> {
-        let rules = ShortcutRules { remove: true, outlets: vec!["Reuters".into()] };
-        Editor::new(&rules, 32).unwrap().passage(&Article::new(title, text))
-    }
-
-    #[test]
-    fn offsets_count_characters_of_the_text_as_it_was_given() {
-        let text = "MÁLAGA (Reuters) - Dr. Peña said “no”.\n\n  Café prices   rose.";
-        let found: Vec<String> = (passage("", text).unwrap().sentences.iter())
-            .map(|sentence| {
-                text.chars().take(sentence.origin.end).skip(sentence.origin.start).collect()
-            })
-            .collect();
-        assert_eq!(found, ["Dr. Peña said “no”.", "Café prices   rose."]);
-    }
-
-    #[test]
-    fn the_headline_is_read_once() {
-        let read: String =
-            passage("Dam opens", "Dam opens\n\nIt took years.").unwrap().pieces().collect();
-        assert_eq!(read, "Dam opens\n\nIt took years.");
-    }
-
-    #[test]
-    fn nothing_to_read_is_no_passage() {
-        assert_eq!(passage("A headline", " \n").unwrap_err(), Blank::Empty);
-        assert_eq!(passage("", "https://example.org/clip").unwrap_err(), Blank::NoWords);
-    }
-
-    #[test]
-    fn the_published_method_keeps_the_dateline_and_cuts_at_1500_characters() {
-        let text = format!("OSLO (Reuters) - {}", "é".repeat(2000));
-        let passage = Editor::CLASSIC.passage(&Article::new("Headline", &text)).unwrap();
-        let read: String = passage.pieces().collect();
-        assert!(read.starts_with("OSLO (Reuters)") && passage.is_cut);
-        assert_eq!(read.chars().count(), 1500);
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..Default::default() })]
-        #[test]
-        fn sentences_lie_in_order_inside_any_text(text in "[a-cA-C .!'“”()\n—é…|s-]{0,400}") {
-            let sentences = passage("", &text).map_or(Vec::new(), |passage| passage.sentences);
-            let mut done = 0;
-            for Sentence { origin, .. } in sentences {
-                prop_assert!(done <= origin.end && origin.start < origin.end);
-                done = origin.end;
-            }
-            prop_assert!(done <= text.chars().count());
-        }
     }
 }

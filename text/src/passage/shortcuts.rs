@@ -24,66 +24,85 @@ fn compile(pattern: &str) -> Regex {
     Regex::new(&pattern).expect("the built-in patterns are valid")
 }
 
-static DATELINE: LazyLock<Regex> = LazyLock::new(|| {
-    let with_agency = format!(r"(?:{PLACE_WORD} +){{0,6}}{AGENCY} *(?:[-–—]+|:)");
-    let shouted_place = r"<A>[<A>.']{2,}(?:[ /-]<A>[<A>.']+){0,2}";
-    let place_alone = format!(r"{shouted_place}(?:, (?:{PLACE_WORD} ?){{1,4}})? *(?:[–—]|--| - )");
-    let without_dash =
-        format!(r"(?:{shouted_place}(?:, {PLACE_WORD})? +)?\(<A>[<Aa> .&]{{1,30}}\)");
-    compile(&format!(r"(?m)^[ \t]*(?:{with_agency}|{place_alone}|{without_dash})[ \t]*"))
-});
-
 /// Shouted openings look like datelines, and are the very thing that the agents look for.
-static ALARM: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
-        r"\b(?:BREAKING|URGENT|SHOCK[A-Z]*|EXCLUSIVE|ALERT|WARNING|WATCH|WOW|BOMBSHELL|EXPOSED|REVEALED|CONFIRMED|MUST|JUST|BOOM|BUSTED|LEAKED)\b",
-    )
-});
+const ALARM: &str = r"\b(?:BREAKING|URGENT|SHOCK[A-Z]*|EXCLUSIVE|ALERT|WARNING|WATCH|WOW|BOMBSHELL|EXPOSED|REVEALED|CONFIRMED|MUST|JUST|BOOM|BUSTED|LEAKED)\b";
 
-static OUTLET_AFTER_HEADLINE: LazyLock<Regex> =
-    LazyLock::new(|| compile(r" +[|⋆•»] .{1,50}$|\S(?: \S+){3}( +[-–—] (?:<A>[<Aa>.]* ?){1,4})$"));
-
-static FURNITURE: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
-    let rules = [
-        (r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]+", " "),
-        (
-            r"(?i)[(\[][^()\[\]\n]{0,60}(?:\b(?:photo|image|picture)s?(?: (?:credit|source))?(?::|/| by | via | courtesy)|getty|shutterstock|\bap photo)[^()\[\]\n]{0,80}[)\]]",
-            " ",
-        ),
-        (
-            r"(?i)\b(?:featured image|photo credit|image credit|image source|photo by|image via|photo via)\b[^.\n]{0,80}\.?",
-            " ",
-        ),
-        (r"(?im)^ *(?:photo|image|picture|credit)s?: [^\n]{0,80}$", ""),
-        (
-            r"\| (?:AP Photo|Getty)(?: Images)?|(?:<A><Aa>+ ?){0,3}/(?:AFP/)?Getty Images|Getty Images",
-            " ",
-        ),
-        (r"(?m)^ *[0-9][0-9.,]*[kK]? (?:SHARES|Shares)\b[^\n]{0,40}$", ""),
-        (
-            r"(?im)^ *(?:advertisement|story continued below|share this(?: story| article)?|read more|sponsored|loading\.*|(?:(?:facebook|twitter|tweet|share|email|print|pinterest|linkedin|reddit) *)+) *$",
-            "",
-        ),
-        (r"(?m)^Story highlights ", ""),
-    ];
-    rules.map(|(pattern, with)| (compile(pattern), with)).into()
-});
+const FURNITURE: [(&str, &str); 8] = [
+    (r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]+", " "),
+    (
+        r"(?i)[(\[][^()\[\]\n]{0,60}(?:\b(?:photo|image|picture)s?(?: (?:credit|source))?(?::|/| by | via | courtesy)|getty|shutterstock|\bap photo)[^()\[\]\n]{0,80}[)\]]",
+        " ",
+    ),
+    (
+        r"(?i)\b(?:featured image|photo credit|image credit|image source|photo by|image via|photo via)\b[^.\n]{0,80}\.?",
+        " ",
+    ),
+    (r"(?im)^ *(?:photo|image|picture|credit)s?: [^\n]{0,80}$", ""),
+    (
+        r"\| (?:AP Photo|Getty)(?: Images)?|(?:<A><Aa>+ ?){0,3}/(?:AFP/)?Getty Images|Getty Images",
+        " ",
+    ),
+    (r"(?m)^ *[0-9][0-9.,]*[kK]? (?:SHARES|Shares)\b[^\n]{0,40}$", ""),
+    (
+        r"(?im)^ *(?:advertisement|story continued below|share this(?: story| article)?|read more|sponsored|loading\.*|(?:(?:facebook|twitter|tweet|share|email|print|pinterest|linkedin|reddit) *)+) *$",
+        "",
+    ),
+    (r"(?m)^Story highlights ", ""),
+];
 
 /// Run on text whose white space is single spaces.
-static TYPOGRAPHY: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
-    let rules = [
-        (r"[“”„‟«»″]|``|''", "\""),
-        (r"[‘’‚‛`´′]", "'"),
-        (r"(?:^|[ (])(')<Aa>(?:[^']|<Aa>'<Aa>)*?(')(?:[ .,;:!?)]|$)", "\""),
-        // Some corpora lost their apostrophes, and the spaces between their paragraphs.
-        (r"<Aa>( )(?:s|t|re|ve|ll|d|m)[ .,;:!?]", "'"),
-        (r"<a><a>[.!?]()<A>[<a> ]", " "),
-        (r" ?(?:—|--+) ?| – ", " - "),
-        (r"…", "..."),
-        (r"<Aa>( )[.,;:](?: |$)", ""),
-    ];
-    rules.map(|(pattern, with)| (compile(pattern), with)).into()
-});
+const TYPOGRAPHY: [(&str, &str); 8] = [
+    (r"[“”„‟«»″]|``|''", "\""),
+    (r"[‘’‚‛`´′]", "'"),
+    (r"(?:^|[ (])(')<Aa>(?:[^']|<Aa>'<Aa>)*?(')(?:[ .,;:!?)]|$)", "\""),
+    // Some corpora lost their apostrophes, and the spaces between their paragraphs.
+    (r"<Aa>( )(?:s|t|re|ve|ll|d|m)[ .,;:!?]", "'"),
+    (r"<a><a>[.!?]()<A>[<a> ]", " "),
+    (r" ?(?:—|--+) ?| – ", " - "),
+    (r"…", "..."),
+    (r"<Aa>( )[.,;:](?: |$)", ""),
+];
+
+#[derive(Debug)]
+struct Patterns {
+    dateline: Regex,
+    alarm: Regex,
+    outlet_after_headline: Regex,
+    furniture: [(Regex, &'static str); FURNITURE.len()],
+    typography: [(Regex, &'static str); TYPOGRAPHY.len()],
+}
+
+static CASED: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(false));
+static CASELESS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(true));
+
+impl Patterns {
+    fn new(ignores_case: bool) -> Self {
+        let compile = |pattern: &str| compile(&format!("{}{pattern}", flag(ignores_case)));
+        let with_agency = format!(r"(?:{PLACE_WORD} +){{0,6}}{AGENCY} *(?:[-–—]+|:)");
+        let shouted_place = r"<A>[<A>.']{2,}(?:[ /-]<A>[<A>.']+){0,2}";
+        let place_alone =
+            format!(r"{shouted_place}(?:, (?:{PLACE_WORD} ?){{1,4}})? *(?:[–—]|--| - )");
+        let without_dash =
+            format!(r"(?:{shouted_place}(?:, {PLACE_WORD})? +)?\(<A>[<Aa> .&]{{1,30}}\)");
+        // Without capitals to go by, the first words of any paragraph could pass for a place.
+        let start = if ignores_case { r"^\s*" } else { r"(?m)^[ \t]*" };
+        Self {
+            dateline: compile(&format!(
+                r"{start}(?:{with_agency}|{place_alone}|{without_dash})[ \t]*"
+            )),
+            alarm: compile(ALARM),
+            outlet_after_headline: compile(
+                r" +[|⋆•»] .{1,50}$|\S(?: \S+){3}( +[-–—] (?:<A>[<Aa>.]* ?){1,4})$",
+            ),
+            furniture: FURNITURE.map(|(pattern, with)| (compile(pattern), with)),
+            typography: TYPOGRAPHY.map(|(pattern, with)| (compile(pattern), with)),
+        }
+    }
+}
+
+fn flag(ignores_case: bool) -> &'static str {
+    if ignores_case { "(?i)" } else { "" }
+}
 
 static SPACE: LazyLock<Regex> = LazyLock::new(|| compile(r"[\s\p{Cc}]{2,}|[[\s\p{Cc}]--[ ]]"));
 static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| compile(r"[\r\u{ad}\u{200b}\u{feff}]"));
@@ -97,27 +116,31 @@ pub(super) fn even_spacing(text: &mut Traced) {
 
 #[derive(Clone, Debug)]
 pub(super) struct Shortcuts {
+    patterns: &'static LazyLock<Patterns>,
     outlets: Option<Regex>,
+    any_outlet: String,
 }
 
 impl Shortcuts {
-    pub fn new(outlets: &[String]) -> Result<Self, regex::Error> {
+    pub fn new(outlets: &[String], ignores_case: bool) -> Result<Self, regex::Error> {
         let mut names: Vec<_> = outlets
             .iter()
             .filter(|name| !name.trim().is_empty())
             .map(|name| regex::escape(name))
             .collect();
         names.sort_by_key(|name| std::cmp::Reverse(name.len()));
-        let outlets = (!names.is_empty())
-            .then(|| Regex::new(&format!(r"(?-u:\b)(?:{})(?-u:\b)", names.join("|"))))
-            .transpose()?;
-        Ok(Self { outlets })
+        let pattern = format!(r"{}(?-u:\b)(?:{})(?-u:\b)", flag(ignores_case), names.join("|"));
+        let outlets = (!names.is_empty()).then(|| Regex::new(&pattern)).transpose()?;
+        Ok(match ignores_case {
+            true => Self { patterns: &CASELESS, outlets, any_outlet: ANY_OUTLET.to_lowercase() },
+            false => Self { patterns: &CASED, outlets, any_outlet: ANY_OUTLET.into() },
+        })
     }
 
     pub fn remove_from_headline(&self, headline: &mut Traced) {
         even_spacing(headline);
         // The first alternative has no group, so it is spliced whole.
-        if let Some(found) = OUTLET_AFTER_HEADLINE.captures(headline.as_str()) {
+        if let Some(found) = self.patterns.outlet_after_headline.captures(headline.as_str()) {
             let outlet = found.get(1).or(found.get(0)).map(|outlet| outlet.range());
             headline.splice(outlet.as_slice(), "");
         }
@@ -125,20 +148,21 @@ impl Shortcuts {
     }
 
     pub fn remove(&self, text: &mut Traced) {
+        let Patterns { dateline, alarm, furniture, typography, .. } = &**self.patterns;
         text.replace(&INVISIBLE, "");
         // Twice, since a tag can be put before a text that has one.
         for _ in 0..2 {
-            text.replace_if(&DATELINE, "", |found| !ALARM.is_match(&found[0]));
+            text.replace_if(dateline, "", |found| !alarm.is_match(&found[0]));
         }
-        for (pattern, with) in FURNITURE.iter() {
+        for (pattern, with) in furniture {
             text.replace(pattern, with);
         }
         even_spacing(text);
-        for (pattern, with) in TYPOGRAPHY.iter() {
+        for (pattern, with) in typography {
             text.replace(pattern, with);
         }
         if let Some(outlets) = &self.outlets {
-            text.replace(outlets, ANY_OUTLET);
+            text.replace(outlets, &self.any_outlet);
         }
         even_spacing(text);
     }
@@ -150,7 +174,7 @@ mod tests {
 
     fn cleaned(text: &str) -> String {
         let mut traced = Traced::new(text);
-        Shortcuts::new(&["Reuters".into()]).unwrap().remove(&mut traced);
+        Shortcuts::new(&["Reuters".into()], false).unwrap().remove(&mut traced);
         traced.as_str().to_owned()
     }
 
@@ -203,7 +227,7 @@ mod tests {
             ["Bridge to close in May | The Ledger", "Bridge to close in May - The Ledger"]
         {
             let mut traced = Traced::new(headline);
-            Shortcuts::new(&[]).unwrap().remove_from_headline(&mut traced);
+            Shortcuts::new(&[], false).unwrap().remove_from_headline(&mut traced);
             assert_eq!(traced.as_str(), "Bridge to close in May");
         }
     }

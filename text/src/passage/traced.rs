@@ -49,20 +49,34 @@ impl Traced {
         self.splice(&ranges, with);
     }
 
-    /// `ranges` are in order and apart. An empty one inserts, and must lie inside the text.
+    /// By way of capitals, since `ß` and `ς` come back from those as other letters.
+    pub fn fold_case(&mut self) {
+        let mut folded = Self { text: String::new(), origins: Vec::new() };
+        for (at, letter) in self.text.char_indices() {
+            folded.text.extend(letter.to_uppercase().flat_map(char::to_lowercase));
+            folded.origins.resize(folded.text.len(), self.origins[at].clone());
+        }
+        *self = folded;
+    }
+
     pub fn splice(&mut self, ranges: &[Range<usize>], with: &str) {
-        if ranges.is_empty() {
+        self.edit(ranges.iter().map(|range| (range.clone(), with)).collect());
+    }
+
+    /// The ranges are in order and apart. An empty one inserts, and must lie inside the text.
+    pub fn edit(&mut self, edits: Vec<(Range<usize>, impl AsRef<str>)>) {
+        if edits.is_empty() {
             return;
         }
         let mut edited = Self { text: String::new(), origins: Vec::new() };
         let mut done = 0;
-        for range in ranges {
+        for (range, with) in edits {
             edited.text.push_str(&self.text[done..range.start]);
             edited.origins.extend_from_slice(&self.origins[done..range.start]);
-            if !with.is_empty() {
+            if !with.as_ref().is_empty() {
                 let origin = self.origin(range.start..range.end.max(range.start + 1));
-                edited.text.push_str(with);
-                edited.origins.extend(std::iter::repeat_n(origin, with.len()));
+                edited.text.push_str(with.as_ref());
+                edited.origins.resize(edited.text.len(), origin);
             }
             done = range.end;
         }

@@ -3,10 +3,14 @@
 //! With x the standardised states, each agent's weights b minimise
 //!
 //!   Σ articles w·(y - b·x)² + Σ edits c·(t - b·(x - x of its base))² + Σ bases a·(-1 - b·x)² + ridge·|b|²
+//!     + agreement·Σ articles w·(b·(mean x of its label in its file - mean x of its label))²
 //!
 //! where y is 1 for the agent's label and -1 for any other, and the w sum to 1. t is `EDIT` for an edit of
 //! the agent's own dimension and 0 for any other. So every agent learns its label, each by the signs of
 //! its own dimension alone. For an agent that reads a token statistic, x is that one number.
+//!
+//! The last term is that of anchor regression (Rothenhäusler et al. 2021). It steers the weights away
+//! from what sets one corpus apart from another, such as its subjects or its country.
 
 use std::collections::BTreeMap;
 
@@ -36,6 +40,7 @@ pub(super) struct Training<'a> {
     /// The rows to fit on, with their weights.
     rows: Vec<(usize, f32)>,
     labels: usize,
+    file_of_row: Vec<usize>,
 }
 
 impl<'a> Training<'a> {
@@ -57,7 +62,7 @@ impl<'a> Training<'a> {
         fitted.iter().for_each(|&row| label_weights[label(row)] += weight(row));
         let rows =
             fitted.into_iter().map(|row| (row, share * weight(row) / label_weights[label(row)]));
-        Self { sample, features, settings, rows: rows.collect(), labels }
+        Self { sample, features, settings, rows: rows.collect(), labels, file_of_row }
     }
 
     pub fn heads(&self, agents: &[Agent]) -> Vec<Head> {
@@ -96,6 +101,9 @@ impl<'a> Training<'a> {
         let of_question = scale.iter_mut().skip(mean_length);
         of_question.for_each(|scale| *scale *= self.settings.question_weight);
         problem.rows.iter_mut().for_each(|row| add_scaled(row, -1.0, &centre));
+        if self.settings.file_agreement > 0.0 {
+            self.add_agreement(&mut problem);
+        }
         if statistic.is_none() {
             self.add_contrast(&mut problem, index, &centre);
         }
@@ -133,6 +141,24 @@ impl<'a> Training<'a> {
             mean += if *target > 0.0 { labels * weight * output } else { 0.0 };
         }
         (LOGIT_SPREAD / (variance + 1e-12).sqrt(), mean * (labels - 2.0) / (2.0 * (labels - 1.0)))
+    }
+
+    /// The problem must hold just the articles.
+    fn add_agreement(&self, problem: &mut Problem) {
+        let mut groups = BTreeMap::new();
+        for (x, &(row, weight)) in problem.rows.iter().zip(&self.rows) {
+            for file in [None, Some(self.file_of_row[row])] {
+                let key = (self.sample.articles[row].label, file);
+                let (total, sum) = groups.entry(key).or_insert_with(|| (0.0, vec![0.0; x.len()]));
+                *total += weight;
+                add_scaled(sum, weight, x);
+            }
+        }
+        for ((label, _), (weight, sum)) in groups.iter().filter(|((_, file), _)| file.is_some()) {
+            let (of_label, its_sum) = &groups[&(*label, None)];
+            let gap = sum.iter().zip(its_sum).map(|(own, all)| own / weight - all / of_label);
+            problem.add(gap.collect(), 0.0, self.settings.file_agreement * weight);
+        }
     }
 
     fn add_contrast(&self, problem: &mut Problem, agent: usize, centre: &[f32]) {

@@ -61,6 +61,9 @@ impl Probes {
         options.check()?;
         let labelled: Vec<_> = articles.iter().filter(|article| article.label.is_some()).collect();
         check_labels(&labelled, panel, "")?;
+        if options.passage_penalty.is_some() && panel.labels().len() > 2 {
+            return Err(Error::Probes("a worst passage takes a panel of two labels".into()));
+        }
         if options.folds.is_none() && folds::files(&labelled).1.len() < 2 {
             return Err(Error::Probes("leaving one file out takes two files or more".into()));
         }
@@ -80,7 +83,7 @@ impl Probes {
         options.layers = options.layers.into_iter().map(rising).collect();
         let source = Source { model, panel, resources, progress, is_encoder, with_statistics };
         let layers = rising(options.layers.concat());
-        let sample = Sample::read(&source, &labelled, contrast, layers, &options.max_tokens)?;
+        let sample = Sample::read(&source, &labelled, contrast, layers, &options)?;
         if let Some(fault) = &sample.first_fault {
             check_labels(
                 &sample.articles,
@@ -104,7 +107,10 @@ impl Probes {
         });
         let features = sample.features(&settings.view);
         let stored = Stored {
-            format: if with_statistics || split.parts > 1 { FORMAT } else { 1 },
+            format: match settings.view.max_tokens {
+                None => FORMAT,
+                Some(_) => 1 + u32::from(with_statistics || split.parts > 1),
+            },
             model_source: model.source().to_owned(),
             model_fingerprint: model.fingerprint().to_owned(),
             panel_name: panel.name().to_owned(),

@@ -1,17 +1,15 @@
 //! The labelled articles and contrast texts of one fit, as the model read them.
 
 use newsjury_models::{Layers, Progress, Reading, States};
+use newsjury_text::Extent;
 
 use super::contrast::{Contrast, Version};
 use crate::articles::Article;
 use crate::error::{Result, Unscored};
-use crate::panel::Panel;
+use crate::panel::{FitOptions, Panel};
 use crate::probes::opening;
-use crate::probes::view::{Features, View};
-use crate::reading::{Reader, Resources};
-
-/// Bounds the sentence states that are in memory at once.
-const BATCH: usize = 128;
+use crate::probes::view::{Features, View, merged};
+use crate::reading::{Reader, Resources, batches};
 
 pub(super) struct Sample<'a> {
     /// Those that could be read. Their readings come first, and then the contrast texts'.
@@ -23,7 +21,7 @@ pub(super) struct Sample<'a> {
     pub first_fault: Option<Unscored>,
     layers: Vec<usize>,
     /// Per text budget, then per text, then per layer and for the statistics.
-    readings: Vec<(usize, Vec<Vec<Reading>>)>,
+    readings: Vec<(Option<usize>, Vec<Vec<Reading>>)>,
 }
 
 pub(super) struct Source<'a> {
@@ -41,7 +39,7 @@ impl<'a> Sample<'a> {
         labelled: &[&'a Article],
         contrast: &Contrast,
         layers: Vec<usize>,
-        budgets: &[usize],
+        options: &FitOptions,
     ) -> Result<Self> {
         let texts: Vec<&Article> = labelled.iter().copied().chain(&contrast.articles).collect();
         let (mut readings, mut openings) = (Vec::new(), vec![String::new(); texts.len()]);
@@ -49,18 +47,20 @@ impl<'a> Sample<'a> {
         let Source { model, panel, resources, progress, is_encoder, with_statistics } = *source;
         let states_per_reading = 2 + if is_encoder { 0 } else { panel.file.asked().len() };
         let mut first_fault = None;
-        for &budget in budgets {
+        for budget in options.budgets() {
+            let whole = Extent::Whole { ignores_case: options.ignores_case };
+            let extent = budget.map_or(whole, Extent::Start);
             let wanted = Layers { numbers: layers.clone(), with_statistics };
-            let mut reader = Reader::of_states(model, panel, wanted, budget, resources)?;
+            let mut reader = Reader::of_states(model, panel, wanted, extent, resources)?;
             let mut of_budget = Vec::new();
-            for batch in texts.chunks(BATCH) {
-                for outcome in reader.read(batch.iter().copied(), false, progress)? {
+            let passages: Vec<_> = texts.iter().map(|text| reader.passage(text)).collect();
+            for batch in batches(&passages) {
+                for (passage, outcome) in batch.iter().zip(reader.read(batch, false, progress)?) {
                     let row = of_budget.len();
                     of_budget.push(match outcome {
-                        Ok(mut read) => {
-                            openings[row] = opening(&read.passage);
-                            read.readings.iter_mut().for_each(|it| it.sentences = Vec::new());
-                            read.readings
+                        Ok(read) => {
+                            openings[row] = passage.as_ref().map(opening).unwrap_or_default();
+                            merged(&read)
                         }
                         Err(fault) => {
                             is_usable[row] = false;

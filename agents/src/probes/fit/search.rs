@@ -11,6 +11,7 @@ pub(super) struct Settings {
     pub question_weight: f32,
     pub ridge: f32,
     pub file_balance: f32,
+    pub file_agreement: f32,
     pub contrast_weight: f32,
 }
 
@@ -19,12 +20,13 @@ impl fmt::Display for Settings {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { view, question_weight, ridge, file_balance, .. } = self;
         let layers: Vec<_> = view.layers.iter().map(usize::to_string).collect();
+        let cut = view.max_tokens.map(|tokens| format!(" --max-tokens {tokens}"));
         write!(
             out,
-            "--layers {} --max-tokens {} --headline-weight {} --question-weight {question_weight} \
+            "--layers {}{} --headline-weight {} --question-weight {question_weight} \
              --ridge {ridge} --file-balance {file_balance}",
             layers.join("+"),
-            view.max_tokens,
+            cut.unwrap_or_default(),
             view.headline_weight
         )
     }
@@ -36,16 +38,21 @@ pub(super) fn best<Trial>(
     with_statistics: bool,
     run: impl Fn(&Settings) -> (f64, Trial),
 ) -> (Settings, Trial) {
+    let budgets = options.budgets();
+    let is_whole = budgets[0].is_none();
     let mut best = Settings {
         view: View {
             layers: options.layers[0].clone(),
-            max_tokens: options.max_tokens[0],
+            max_tokens: budgets[0],
             headline_weight: options.headline_weight[0],
             with_statistics,
+            ignores_case: is_whole && options.ignores_case,
+            passage_penalty: options.passage_penalty.filter(|_| is_whole),
         },
         question_weight: options.question_weight[0],
         ridge: options.ridge[0],
         file_balance: options.file_balance[0],
+        file_agreement: options.file_agreement,
         contrast_weight: options.contrast_weight,
     };
     let (mut best_auc, mut best_trial) = run(&best);
@@ -61,9 +68,7 @@ pub(super) fn best<Trial>(
     options.layers[1..]
         .iter()
         .for_each(|it| consider(&|settings| settings.view.layers = it.clone()));
-    options.max_tokens[1..]
-        .iter()
-        .for_each(|&it| consider(&|settings| settings.view.max_tokens = it));
+    budgets[1..].iter().for_each(|&it| consider(&|settings| settings.view.max_tokens = it));
     options.headline_weight[1..]
         .iter()
         .for_each(|&it| consider(&|settings| settings.view.headline_weight = it));

@@ -1,0 +1,36 @@
+//! What the agents made of an article.
+
+use std::ops::Range;
+
+/// What the agents made of one article.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Assessment {
+    /// One for each of the [jury's agents](crate::Jury::agent_names), from 0 to 1.
+    pub scores: Vec<f64>,
+    /// Whether only the start of the article was read.
+    pub is_cut: bool,
+    /// Whether the text lies far from all that the probes were fitted on. Other readouts cannot tell.
+    pub is_unfamiliar: bool,
+    /// From 0 to 1, where the probes have a [screen](crate::Probes::screened_by).
+    pub screen_score: Option<f64>,
+    /// Characters of the text that stand out so far from the rest that the scores are theirs.
+    pub worst_passage: Option<Range<usize>>,
+    /// Per agent, every sentence that its score rests on, the one that raised it most first.
+    /// Filled by [`explain`](crate::Jury::explain) with the probe readout, and otherwise empty.
+    pub evidence: Vec<Vec<Evidence>>,
+    /// The tokens that the model computed for it: 0 if the reading came from the cache.
+    pub computed_tokens: usize,
+}
+
+/// What one sentence did to one agent's score.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// Whether `characters` counts in the article's title, and not in its text.
+    pub is_headline: bool,
+    /// Unicode characters of the article as it was given, from 0.
+    pub characters: Range<usize>,
+    /// The score, less what it is with this sentence's tokens left out of the mean state.
+    pub effect: f64,
+}
