@@ -1,6 +1,8 @@
 //! The commands, driven from outside as a user would.
 
 mod architectures;
+mod archive;
+mod arrivals;
 mod audit;
 mod bench;
 mod browser;
@@ -18,6 +20,7 @@ mod ensemble_many;
 mod ensemble_prior;
 mod ensemble_support;
 mod ensemble_two;
+mod entailment;
 mod extract;
 #[cfg(target_os = "linux")]
 mod faults;

@@ -1,5 +1,6 @@
 //! One row of input.
 
+use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::sentences::sentences;
@@ -26,6 +27,19 @@ pub struct Article {
     pub source: String,
     /// For a plain text file, the characters at which the title and the text start in it.
     pub file_offsets: Option<[usize; 2]>,
+    pub provenance: Provenance,
+}
+
+/// Where and when an article appeared, as far as its input says. It never feeds a score.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Provenance {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// The outlet, or the sender of a message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
 }
 
 impl Article {

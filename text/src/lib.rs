@@ -32,7 +32,7 @@ mod sketch;
 mod span;
 mod words;
 
-pub use article::{Article, text_digest};
+pub use article::{Article, Provenance, text_digest};
 pub use groups::Groups;
 pub use passage::{Blank, Editor, Extent, OutletsError, Passage, Sentence, ShortcutRules};
 pub use sentences::sentences;
