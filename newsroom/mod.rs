@@ -7,6 +7,7 @@ pub(crate) mod checker;
 pub mod claims;
 pub(crate) mod compare;
 pub(crate) mod config;
+pub(crate) mod entailment;
 pub(crate) mod error;
 pub(crate) mod explain;
 pub(crate) mod finding;
