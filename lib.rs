@@ -25,13 +25,14 @@ mod notices;
 
 pub use newsjury_agents::articles::Article;
 pub use newsjury_agents::{EndpointOptions, Progress, Resources};
-pub use newsjury_text::Span;
+pub use newsjury_text::{Provenance, Span};
 
 pub use self::newsroom::claims::{self, Examiner};
 pub use self::newsroom::config::{Config, Readout, Server};
 pub use self::newsroom::error::Error;
 pub use self::newsroom::explain::Explainer;
-pub use self::newsroom::finding::{Finding, Guess, Keyed, Quote, Reason};
+pub use self::newsroom::finding::{FactCheck, Finding, Guess, Keyed, Match, Quote, Reason, Ruling};
 pub use self::newsroom::room::{Newsroom, Request};
+pub use self::newsroom::stance::Stance;
 pub use self::newsroom::triage;
 pub use self::newsroom::wording::Wording;

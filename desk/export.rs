@@ -5,10 +5,10 @@ use std::io::Write;
 use anyhow::Result;
 use newsjury_sources::Shard;
 use newsjury_sources::output::text_cell;
-use serde_json::Value;
 
 use super::Desk;
 use super::store::{Row, Selection};
+use crate::newsroom::forms::matches::{self, cell};
 use crate::newsroom::forms::scores::{Form, RowScores, ScoresFile};
 
 const WAITING: &str = "not scored yet";
@@ -51,10 +51,11 @@ pub(super) fn results(
     let mut table = csv::Writer::from_writer(sink);
     let header = ["id"].into_iter().chain(FINDING_COLUMNS).chain(["review_reasons"]);
     let header = header.chain(agents.iter().map(String::as_str));
-    table.write_record(
-        header.chain(["label"]).chain(MARK_COLUMNS).chain(["opening", "error", "model"]),
-    )?;
-    desk.store.each_selected(queue, selection, |Row { id, opening, finding, mark, .. }| {
+    let header = header.chain(["label"]).chain(MARK_COLUMNS).chain(["opening", "error", "model"]);
+    let header = header.chain(["url", "source", "date"]).map(String::from);
+    table.write_record(header.chain(matches::columns()))?;
+    desk.store.each_selected(queue, selection, |row| {
+        let Row { id, opening, provenance: from, finding, mark, .. } = row;
         let error = finding.as_ref().map_or(WAITING.into(), |finding| cell(&finding["error"]));
         let finding = finding.unwrap_or_default();
         let reasons = finding["review_reasons"].as_array().into_iter().flatten();
@@ -65,16 +66,10 @@ pub(super) fn results(
             .chain([reasons.join("; ")])
             .chain(agents.iter().map(|agent| cell(&finding["scores"][agent])))
             .chain(mark.map(|it| [it.label, it.reviewer, it.reviewed_at]).unwrap_or_default())
-            .chain([opening, error, cell(&finding["model"])]);
+            .chain([opening, error, cell(&finding["model"])])
+            .chain([from.url, from.source, from.date].map(Option::unwrap_or_default))
+            .chain(matches::cells(&finding["matches"]));
         Ok(table.write_record(cells.map(|cell| text_cell(&cell).into_owned()))?)
     })?;
     Ok(table.flush()?)
-}
-
-fn cell(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Bool(flag) => flag.to_string(),
-        other => other.as_f64().map_or(String::new(), |number| format!("{number:.6}")),
-    }
 }

@@ -21,6 +21,8 @@ pub struct Config {
     pub ensemble: Option<PathBuf>,
     /// With one, the articles are sent there.
     pub server: Option<Server>,
+    /// The database of fact-checks. By default the one that `newsjury archive add` makes, if it has.
+    pub archive: Option<PathBuf>,
     pub resources: Resources,
 }
 

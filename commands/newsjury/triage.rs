@@ -82,6 +82,10 @@ fn report(rows: &[Row]) -> usize {
          cannot tell.",
         rows.len()
     );
+    let refuted = rows.iter().filter(|row| row.is_refuted()).count();
+    if refuted > 0 {
+        tracing::info!("Counted as unreliable for asserting a refuted claim: {refuted}.");
+    }
     let failed: Vec<_> =
         rows.iter().filter(|it| matches!(it.veracity, Veracity::Failed(_))).collect();
     if let Some(first) = failed.first() {

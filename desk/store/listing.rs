@@ -11,6 +11,8 @@ use super::{DESK_ROWS, Store};
 /// The risk, or with `:agent` that agent's score.
 const MEASURE: &str = "CASE WHEN :agent IS NULL THEN f.risk ELSE
     (SELECT value FROM json_each(f.finding, '$.scores') WHERE key = :agent) END";
+/// Asserting a refuted claim outranks any risk.
+const REFUTED: &str = "(:agent IS NULL AND f.is_refuted IS 1)";
 const PAGE_ROWS: u16 = 50;
 
 /// The query of a listing or a download.
@@ -18,7 +20,8 @@ const PAGE_ROWS: u16 = 50;
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub(in crate::desk) struct Selection {
-    /// The agent whose score `order` and `at_least` go by, in place of the risk.
+    /// The agent whose score `order` and `at_least` go by, in place of the risk. A row that
+    /// asserts a refuted claim counts as riskier than any other.
     pub agent: Option<String>,
     #[serde(default)]
     #[param(inline)]
@@ -93,15 +96,17 @@ impl Store {
     ) -> Result<()> {
         let order = match selection.order {
             Order::File => String::new(),
-            Order::Highest => format!("{MEASURE} DESC NULLS LAST,"),
-            Order::Lowest => format!("{MEASURE} NULLS LAST,"),
+            Order::Highest => format!("{REFUTED} DESC, {MEASURE} DESC NULLS LAST,"),
+            Order::Lowest => format!("{REFUTED}, {MEASURE} NULLS LAST,"),
             Order::ReviewFirst => {
-                format!("f.needs_review DESC NULLS LAST, {MEASURE} DESC NULLS LAST,")
+                format!(
+                    "{REFUTED} DESC, f.needs_review DESC NULLS LAST, {MEASURE} DESC NULLS LAST,"
+                )
             }
         };
         let sql = format!(
             r"SELECT {columns} FROM {DESK_ROWS} WHERE r.queue = :queue
-                AND (:at_least IS NULL OR {MEASURE} >= :at_least)
+                AND (:at_least IS NULL OR {REFUTED} OR {MEASURE} >= :at_least)
                 AND (:verdict IS NULL OR f.verdict = :verdict)
                 AND (:needs_review IS NULL OR f.needs_review = :needs_review)
                 AND (:marked IS NULL OR (m.id IS NOT NULL) = :marked)

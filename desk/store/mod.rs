@@ -6,22 +6,26 @@ mod rows;
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use newsjury_sources::private;
-use rusqlite::{Connection, ErrorCode, TransactionBehavior, named_params};
-use rusqlite_migration::{M, Migrations};
+use rusqlite::{Connection, named_params};
+use rusqlite_migration::M;
 
 pub(super) use self::listing::Selection;
 pub(super) use self::queues::Queue;
 pub(super) use self::rows::{OpenRow, Row};
+use crate::newsroom::database::Schema;
 
-/// The first makes version 1, and each further one the next.
-const MIGRATIONS: &[M<'_>] =
-    &[M::up(include_str!("schema.sql")), M::up("ALTER TABLE queues ADD prior REAL")];
-const VERSION: i32 = MIGRATIONS.len() as i32;
-const APPLICATION: i32 = i32::from_be_bytes(*b"njrd");
+const SCHEMA: Schema = Schema {
+    mark: *b"njrd",
+    migrations: &[
+        M::up(include_str!("schema.sql")),
+        M::up("ALTER TABLE queues ADD prior REAL"),
+        M::up(include_str!("version-3.sql")),
+    ],
+    flag: "--database",
+};
 
 /// The rows of the panel's queues, each with its finding by this judge and the mark that holds.
 const DESK_ROWS: &str = "queue_rows r JOIN queues q ON q.id = r.queue AND q.panel = :panel
@@ -40,16 +44,7 @@ pub(crate) struct Store {
 impl Store {
     /// Apart from `new`, so that a wrong file is refused before any model is fetched.
     pub(crate) fn open(path: &Path) -> Result<Connection> {
-        let opened = connect(path).map_err(|error| {
-            match error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) {
-                Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => error.context(
-                    "it is damaged or no database, and is left as it is; restore a copy, or name \
-                     another with --database",
-                ),
-                _ => error,
-            }
-        });
-        opened.with_context(|| format!("cannot open {}", path.display()))
+        connect(path).with_context(|| format!("cannot open {}", path.display()))
     }
 
     pub(crate) fn new(database: Connection, panel: &str, judge: String) -> Result<Self> {
@@ -101,44 +96,13 @@ impl Store {
 }
 
 fn connect(path: &Path) -> Result<Connection> {
-    // SQLite would take some relative names for a URI or for no file at all.
-    let path = std::path::absolute(path)?;
-    private::create(&path)?;
-    let mut database = Connection::open(&path)?;
-    database.busy_timeout(Duration::from_secs(30))?;
-    database.pragma_update(None, "foreign_keys", true)?;
+    private::create(&std::path::absolute(path)?)?;
+    let database = SCHEMA.open(path)?;
     database.pragma_update(None, "secure_delete", true)?;
-    migrate(&mut database)?;
-    private::restrict(&path);
+    private::restrict(path);
     // The desk that removed a queue may have been killed before this, or never have done it.
     erase_removed(&database);
     Ok(database)
-}
-
-fn migrate(database: &mut Connection) -> Result<()> {
-    let setup = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let number = |sql| setup.query_row(sql, [], |row| row.get::<_, i32>(0));
-    let version = number("PRAGMA user_version")?;
-    match (number("PRAGMA application_id")?, version) {
-        (APPLICATION, 0..) => ensure!(
-            version <= VERSION,
-            "its format is version {version}, and this release reads up to {VERSION}; upgrade newsjury"
-        ),
-        (0, 0) if number("SELECT count(*) FROM sqlite_schema")? == 0 => {
-            setup.pragma_update(None, "application_id", APPLICATION)?;
-        }
-        _ => bail!("it is another program's database; name another with --database"),
-    }
-    // The library reads the version before it locks the file, so two desks that start at once would
-    // both migrate. This keeps our lock, until the first statement after the mode is set back.
-    setup.pragma_update(None, "locking_mode", "exclusive")?;
-    setup.commit()?;
-    match Migrations::from_slice(MIGRATIONS).to_latest(database) {
-        // Its own message would hold all of the SQL.
-        Err(rusqlite_migration::Error::RusqliteError { err, .. }) => return Err(err.into()),
-        other => other?,
-    }
-    Ok(database.pragma_update(None, "locking_mode", "normal")?)
 }
 
 /// Rewrites the file. `secure_delete` blanks a row, but not the copies that SQLite left behind when

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::{DESK_ROWS, Store};
+use crate::Provenance;
 use crate::newsroom::printable::one_line;
 
 const PASTED: &str = "Pasted articles";
@@ -134,11 +135,13 @@ fn insert_row(
     article: &Article,
     columns: &[String],
 ) -> Result<i64> {
-    let Article { id, title, text, kept, .. } = article;
+    let Article { id, title, text, kept, provenance: Provenance { url, source, date }, .. } =
+        article;
     let opening = one_line(if title.trim().is_empty() { text } else { title });
-    let sql =
-        "INSERT INTO queue_rows (queue, position, article_id, opening) VALUES (?1, ?2, ?3, ?4)";
-    let row = database.prepare_cached(sql)?.insert(params![queue, position, id, opening])?;
+    let sql = "INSERT INTO queue_rows (queue, position, article_id, opening, url, source, date)
+        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
+    let cells = params![queue, position, id, opening, url, source, date];
+    let row = database.prepare_cached(sql)?.insert(cells)?;
     let kept: Map<_, _> =
         columns.iter().cloned().zip(kept.iter().cloned().map(Value::from)).collect();
     let sql = "INSERT INTO articles (queue_row, kept, title, text) VALUES (?1, ?2, ?3, ?4)";

@@ -10,10 +10,12 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{DESK_ROWS, Store};
-use crate::Finding;
+use crate::newsroom::finding::ProvenanceSchema;
 use crate::newsroom::forms::scores::RowScores;
+use crate::{Finding, Provenance};
 
-pub(super) const ROW_COLUMNS: &str = "r.id, r.queue, r.position, r.article_id, r.opening, f.finding, m.label, m.reviewer, m.reviewed_at";
+pub(super) const ROW_COLUMNS: &str = "r.id, r.queue, r.position, r.article_id, r.opening,
+    r.url, r.source, r.date, f.finding, m.label, m.reviewer, m.reviewed_at";
 const WITH_ARTICLE: &str = "JOIN articles a ON a.queue_row = r.id";
 
 #[derive(Serialize, ToSchema)]
@@ -27,6 +29,9 @@ pub(in crate::desk) struct Row {
     pub id: String,
     /// The start of the headline, or else of the text.
     pub opening: String,
+    #[serde(flatten)]
+    #[schema(value_type = ProvenanceSchema)]
+    pub provenance: Provenance,
     /// Without evidence. A row that waits has no finding.
     #[schema(required, value_type = Option<Finding>)]
     pub finding: Option<Value>,
@@ -71,15 +76,32 @@ impl Row {
             })
         };
         let mark = cells.get::<_, Option<String>>("label")?.map(mark).transpose()?;
-        Ok(Self { row, queue, position, id, opening, finding, mark })
+        Ok(Self {
+            row,
+            queue,
+            position,
+            id,
+            opening,
+            provenance: provenance(cells)?,
+            finding,
+            mark,
+        })
     }
+}
+
+fn provenance(cells: &rusqlite::Row) -> Result<Provenance> {
+    Ok(Provenance {
+        url: cells.get("url")?,
+        source: cells.get("source")?,
+        date: cells.get("date")?,
+    })
 }
 
 /// With the cell of `column`, where that was kept.
 fn read_article(cells: &rusqlite::Row, column: Option<&str>) -> Result<Article> {
     let mut article =
         Article::new(cells.get::<_, String>("title")?, cells.get::<_, String>("text")?);
-    article.id = cells.get("article_id")?;
+    (article.id, article.provenance) = (cells.get("article_id")?, provenance(cells)?);
     let mut kept: HashMap<String, String> = serde_json::from_str(&cells.get::<_, String>("kept")?)?;
     article.kept.extend(column.and_then(|column| kept.remove(column)));
     Ok(article)
@@ -116,8 +138,8 @@ impl Store {
         column: Option<&str>,
     ) -> Result<Vec<Waiting>> {
         let sql = format!(
-            "SELECT r.id, article_id, kept, title, text, prior FROM queue_rows r {WITH_ARTICLE}
-            JOIN queues q ON q.id = r.queue
+            "SELECT r.id, article_id, url, source, date, kept, title, text, prior
+            FROM queue_rows r {WITH_ARTICLE} JOIN queues q ON q.id = r.queue
             WHERE r.id IN (SELECT value FROM json_each(:rows))"
         );
         let rows = serde_json::to_string(rows)?;
@@ -134,7 +156,7 @@ impl Store {
         let mut database = self.lock();
         let whole = database.transaction()?;
         let sql = "INSERT OR REPLACE INTO findings
-            SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8 FROM queue_rows WHERE id = ?1";
+            SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 FROM queue_rows WHERE id = ?1";
         for (row, (finding, scores)) in found {
             whole.prepare_cached(sql)?.execute(params![
                 row,
@@ -145,6 +167,7 @@ impl Store {
                 finding.error.is_some(),
                 serde_json::to_string(finding)?,
                 serde_json::to_string(scores)?,
+                finding.refuted().is_some(),
             ])?;
         }
         Ok(whole.commit()?)

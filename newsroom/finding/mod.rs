@@ -1,15 +1,17 @@
 //! What `check` found for one article. As JSON, this is the output that docs/files.md describes.
 
+mod fact_check;
 mod reason;
 mod span;
 
 use newsjury_agents::articles::Article;
-use newsjury_text::Span;
+use newsjury_text::{Provenance, Span};
 use serde::{Serialize, Serializer};
 use utoipa::ToSchema;
 
+pub use self::fact_check::{FactCheck, Match, Ruling};
 pub use self::reason::Reason;
-pub(crate) use self::span::SpanSchema;
+pub(crate) use self::span::{ProvenanceSchema, SpanSchema};
 
 /// A JSON object with the agents or labels as keys, in the panel's order.
 #[derive(Debug)]
@@ -42,6 +44,9 @@ impl<T: Serialize> Serialize for Keyed<T> {
 #[non_exhaustive]
 pub struct Finding {
     pub id: String,
+    #[serde(flatten)]
+    #[schema(value_type = ProvenanceSchema)]
+    pub provenance: Provenance,
     /// One of the panel's labels. Without one, `error` or the first review reason says why.
     #[schema(required)]
     pub verdict: Option<String>,
@@ -77,6 +82,10 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<SpanSchema>)]
     pub worst_passage: Option<Span>,
+    /// The fact-checks of claims that it holds: refuted ones that it asserts, and then the
+    /// likeliest first. Absent without an archive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matches: Option<Vec<Match>>,
     pub language: String,
     /// The one that read the article.
     pub model: Option<String>,
@@ -118,7 +127,8 @@ pub struct Quote {
 
 impl Finding {
     pub(crate) fn blank(article: &Article, language: &str) -> Self {
-        Self { id: article.id.clone(), language: language.to_owned(), ..Self::default() }
+        let (id, provenance) = (article.id.clone(), article.provenance.clone());
+        Self { id, provenance, language: language.to_owned(), ..Self::default() }
     }
 
     /// For a text in a language that no model is to read.
@@ -142,6 +152,19 @@ impl Finding {
     /// Whether its scores say anything about the text.
     pub fn has_grounds(&self) -> bool {
         self.withheld_for().is_none() || self.probability.is_some()
+    }
+
+    /// The likeliest of the refuted claims that it asserts. With one, it heads any queue.
+    pub fn refuted(&self) -> Option<&Match> {
+        self.matches.iter().flatten().find(|it| it.asserts_refuted())
+    }
+
+    /// The verdict stays, since it is about the writing.
+    pub(crate) fn cite(&mut self, matches: Option<Vec<Match>>) {
+        if let Some(cited) = matches.iter().flatten().find(|it| it.needs_review()) {
+            self.add_reason(Reason::fact_checked(cited));
+        }
+        self.matches = matches;
     }
 
     pub(crate) fn add_reason(&mut self, reason: Reason) {

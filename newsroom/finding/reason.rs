@@ -3,6 +3,8 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::fact_check::Match;
+
 /// docs/model-card.md has the accuracy inside and outside this band.
 const DOUBT: f64 = 0.15;
 
@@ -66,6 +68,11 @@ impl Reason {
 
     pub(crate) fn unscored() -> Self {
         Self::bar("unscored", "the article could not be scored")
+    }
+
+    pub(super) fn fact_checked(cited: &Match) -> Self {
+        let code = if cited.asserts_refuted() { "refuted" } else { "fact_checked" };
+        Self::doubt(code, cited.summary())
     }
 
     pub(crate) fn near_threshold(probability: f64, threshold: f64) -> Option<Self> {

@@ -1,4 +1,4 @@
-//! A span as the API's document describes it, since the crate that has spans does without utoipa.
+//! Spans and provenance as the API's document describes them, since their crate does without utoipa.
 
 #![allow(dead_code, reason = "only the schema of these types is used")]
 
@@ -22,4 +22,14 @@ pub(crate) struct SpanSchema {
 enum Field {
     Title,
     Text,
+}
+
+/// Where and when the article appeared, as far as its input says.
+#[derive(ToSchema)]
+#[schema(as = Provenance)]
+pub(crate) struct ProvenanceSchema {
+    url: Option<String>,
+    /// The outlet, or the sender of a message.
+    source: Option<String>,
+    date: Option<String>,
 }

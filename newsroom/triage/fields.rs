@@ -5,6 +5,8 @@ use std::io::Write;
 use newsjury_sources::output::text_cell;
 
 use crate::newsroom::error::Result;
+use crate::newsroom::finding::Match;
+use crate::newsroom::forms::matches;
 
 const NAMES: [&str; 6] = [
     "veracity",
@@ -89,9 +91,16 @@ pub struct Row {
     pub veracity: Veracity,
     /// `None` where nothing could tell them.
     pub traits: Option<Traits>,
+    /// As in its [finding](crate::Finding::matches).
+    pub matches: Option<Vec<Match>>,
 }
 
 impl Row {
+    /// Whether it asserts a claim that a fact-check has refuted.
+    pub fn is_refuted(&self) -> bool {
+        self.matches.iter().flatten().any(Match::asserts_refuted)
+    }
+
     /// The six fields, as the tables spell them.
     pub fn cells(&self) -> [String; NAMES.len()] {
         let Veracity::Found { is_fake, confidence, .. } = self.veracity else {
@@ -106,7 +115,8 @@ impl Row {
             }
         };
         let target = |it: Traits| if it.targets_politician { "Political-figure" } else { "None" };
-        let check = if !is_fake && confidence >= TRUSTED_CONFIDENCE { "No" } else { "Yes" };
+        let is_doubted = is_fake || self.matches.iter().flatten().any(Match::needs_review);
+        let check = if !is_doubted && confidence >= TRUSTED_CONFIDENCE { "No" } else { "Yes" };
         let (target, confidence) = (self.traits.map_or("", target), format!("{confidence:.6}"));
         [veracity, manipulation, target, &confidence, harm, check].map(String::from)
     }
@@ -121,14 +131,20 @@ impl Row {
     }
 }
 
-/// A row for each article.
+/// A row for each article, in order, but with those that assert a refuted claim at the top.
 pub fn write_wide(file: &mut dyn Write, rows: &[Row]) -> Result<()> {
     let mut table = csv::Writer::from_writer(file);
-    table.write_record([&["id"][..], &NAMES, &["note", "error", "model"]].concat())?;
-    for row in rows {
+    let has_archive = rows.iter().any(|row| row.matches.is_some());
+    let header = [&["id"][..], &NAMES, &["note", "error", "model"]].concat();
+    header.iter().try_for_each(|name| table.write_field(name))?;
+    table.write_record(matches::columns().iter().filter(|_| has_archive))?;
+    let (refuted, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.is_refuted());
+    for row in refuted.into_iter().chain(others) {
         table.write_field(&*text_cell(&row.id))?;
         row.cells().iter().try_for_each(|cell| table.write_field(cell))?;
+        let cited = matches::cells(&serde_json::json!(row.matches));
         let last = row.remarks().into_iter().chain([row.model.as_deref().unwrap_or_default()]);
+        let last = last.chain(cited.iter().map(String::as_str).filter(|_| has_archive));
         table.write_record(last.map(|cell| text_cell(cell).into_owned()))?;
     }
     Ok(table.flush()?)
@@ -158,7 +174,7 @@ mod tests {
 
     fn cells(label: &str, confidence: f64, traits: Option<Traits>) -> String {
         let veracity = Veracity::found(label, confidence, None);
-        Row { id: String::new(), model: None, veracity, traits }.cells().join(",")
+        Row { id: String::new(), model: None, veracity, traits, matches: None }.cells().join(",")
     }
 
     #[test]

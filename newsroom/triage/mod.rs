@@ -66,6 +66,7 @@ pub fn triage<Articles: Iterator<Item = Result<Article>>>(
         let rates = Vec::from_iter(ranked.map(|row| row.rates).filter(|it| it.is_counted()));
         cuts = if rates.len() < STEADY_ROWS { cuts } else { Cuts::among(&rates) };
     }
+    judged.iter_mut().for_each(veracity::heed_fact_checks);
     let mut typist = Typist::new(cuts, writer.map(Chooser::new), &newsroom.plan.config);
     let (mut judged, mut rows) = (judged.into_iter(), Vec::new());
     for batch in batches(articles(), false) {

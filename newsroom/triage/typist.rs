@@ -49,7 +49,7 @@ impl<'a> Typist<'a> {
         }
         let describe = |((_, row), is_satire): ((Article, Judged), _)| {
             let chosen = is_judged(&row).then(|| chosen.next()).flatten();
-            let Judged { id, model, rates, mut veracity, .. } = row;
+            let Judged { id, model, rates, mut veracity, matches, .. } = row;
             let by_rules = rates.is_counted().then(|| self.cuts.traits(&rates, is_satire));
             if let Some(Err(reason)) = &chosen {
                 veracity.add_note(&format!("the rules chose: {reason}"));
@@ -58,7 +58,7 @@ impl<'a> Typist<'a> {
             if traits.is_none() {
                 veracity.add_note("its language has no word lists to tell type, target and harm");
             }
-            Row { id, model, veracity, traits }
+            Row { id, model, veracity, traits, matches }
         };
         Ok(batch.into_iter().zip(is_satire).map(describe).collect())
     }

@@ -10,7 +10,7 @@ use super::fields::Veracity;
 use super::rules::Rates;
 use crate::newsroom::checker::rounded;
 use crate::newsroom::error::Result;
-use crate::newsroom::finding::Finding;
+use crate::newsroom::finding::{Finding, Match};
 use crate::newsroom::room::Newsroom;
 use crate::newsroom::scorer::Scored;
 
@@ -26,6 +26,7 @@ pub(super) struct Judged {
     pub language: String,
     pub rates: Rates,
     pub veracity: Veracity,
+    pub matches: Option<Vec<Match>>,
     /// The code of the reason for having no grounds.
     lack: Option<&'static str>,
     /// The agents' scores, then the cues. Empty if it was not read.
@@ -55,7 +56,19 @@ pub(super) fn alone((finding, scored): (Finding, Scored)) -> Judged {
         id: finding.id,
         model: finding.model,
         language: finding.language,
+        matches: finding.matches,
     }
+}
+
+/// A row that asserts a refuted claim is fake, however it reads.
+pub(super) fn heed_fact_checks(row: &mut Judged) {
+    let Some(cited) = row.matches.iter().flatten().find(|it| it.asserts_refuted()) else { return };
+    let confidence = match row.veracity {
+        Veracity::Failed(_) => return,
+        Veracity::Found { is_fake: true, confidence, .. } => confidence.max(cited.probability),
+        _ => cited.probability,
+    };
+    row.veracity = Veracity::Found { is_fake: true, confidence, note: Some(cited.summary()) };
 }
 
 /// The quantile method. Two models' scores are not on one scale, so each one's rows are ranked
