@@ -67,7 +67,7 @@ impl Desk {
             other => panic!("no command {other}"),
         });
         command.args(&words[1..]).current_dir(self.folder.path());
-        command.env("NEWSJURY_CACHE", self.path("cache"));
+        command.env("NEWSJURY_CACHE", self.path("cache")).env("XDG_DATA_HOME", self.path("data"));
         command.env("NEWSJURY_SKIP_TRIAL", if self.skips_trial { "1" } else { "" });
         command
     }

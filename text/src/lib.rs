@@ -26,14 +26,17 @@
 mod article;
 mod groups;
 pub mod language;
+mod markup;
 mod passage;
 mod sentences;
 mod sketch;
 mod span;
+mod traced;
 mod words;
 
 pub use article::{Article, Provenance, text_digest};
 pub use groups::Groups;
+pub use markup::without_markup;
 pub use passage::{Blank, Editor, Extent, OutletsError, Passage, Sentence, ShortcutRules};
 pub use sentences::sentences;
 pub use sketch::Sketch;

@@ -1,21 +1,20 @@
 //! A passage: an article as a model is to read it, sentence by sentence.
 
-mod markup;
+mod quotes;
 mod shortcuts;
 #[cfg(test)]
 mod tests;
-mod traced;
 mod windows;
 
 use std::ops::Range;
 
 use serde::Deserialize;
 
-use self::shortcuts::{Shortcuts, even_spacing};
-use self::traced::Traced;
+use self::shortcuts::Shortcuts;
 use crate::article::Article;
-use crate::first_characters;
-use crate::sentences::{caseless_ranges, sentence_ranges};
+use crate::sentences::{Paragraphs, opening_sentences};
+use crate::traced::Traced;
+use crate::{first_characters, markup};
 
 /// The published method reads this much of the text, and no headline.
 const CLASSIC_CHARACTERS: usize = 1500;
@@ -121,8 +120,8 @@ impl Editor {
         // Cleaning only shortens, so a start with room to spare spares a long text's tail.
         let start = first_characters(&article.text, max_characters.saturating_mul(3).max(4000));
         let title = first_characters(&article.title, MAX_HEADLINE_CHARACTERS);
-        let headline = self.cleaned(title, extent, Shortcuts::remove_from_headline);
-        let mut body = self.cleaned(start, extent, Shortcuts::remove);
+        let (headline, _) = self.cleaned(title, extent, Shortcuts::remove_from_headline);
+        let (mut body, paragraphs) = self.cleaned(start, extent, Shortcuts::remove);
         if !body.as_str().contains(char::is_alphanumeric) {
             return Err(Blank::NoWords);
         }
@@ -130,11 +129,10 @@ impl Editor {
 
         let kept = first_characters(body.as_str(), max_characters);
         let bounds = match extent {
-            Extent::Start(_) => sentence_ranges(kept),
-            Extent::Whole { ignores_case } => {
-                let split = if ignores_case { caseless_ranges } else { sentence_ranges };
-                split(kept).into_iter().flat_map(|it| windows::short_parts(kept, it)).collect()
-            }
+            Extent::Start(_) => opening_sentences(kept),
+            Extent::Whole { .. } => (paragraphs.sentences(&body, kept.len()).into_iter())
+                .flat_map(|sentence| windows::short_parts(kept, sentence))
+                .collect(),
         };
         let sentence = |from: &Traced, bytes: Range<usize>, is_headline| Sentence {
             text: from.as_str()[bytes.clone()].to_owned(),
@@ -149,19 +147,25 @@ impl Editor {
         Ok(Passage { sentences, is_cut })
     }
 
-    fn cleaned(&self, text: &str, extent: Extent, remove: fn(&Shortcuts, &mut Traced)) -> Traced {
+    fn cleaned(
+        &self,
+        text: &str,
+        extent: Extent,
+        remove: fn(&Shortcuts, &mut Traced),
+    ) -> (Traced, Paragraphs) {
         let mut text = Traced::new(text);
         if self.shortcuts.is_some() && matches!(extent, Extent::Whole { .. }) {
             markup::remove(&mut text);
         }
+        let paragraphs = Paragraphs::of(&text);
         if extent.ignores_case() {
             text.fold_case();
         }
         match &self.shortcuts {
             Some(shortcuts) => remove(shortcuts, &mut text),
-            None => even_spacing(&mut text),
+            None => text.even_spacing(),
         }
-        text
+        (text, paragraphs)
     }
 }
 

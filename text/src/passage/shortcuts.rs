@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::traced::Traced;
+use crate::traced::Traced;
 
 /// One name for every outlet: it fits wherever a name did, and says nothing.
 const ANY_OUTLET: &str = "Newsdesk";
@@ -104,15 +104,7 @@ fn flag(ignores_case: bool) -> &'static str {
     if ignores_case { "(?i)" } else { "" }
 }
 
-static SPACE: LazyLock<Regex> = LazyLock::new(|| compile(r"[\s\p{Cc}]{2,}|[[\s\p{Cc}]--[ ]]"));
 static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| compile(r"[\r\u{ad}\u{200b}\u{feff}]"));
-static OUTER_SPACE: LazyLock<Regex> = LazyLock::new(|| compile(r"^ | $"));
-
-/// Line breaks and spacing depend on how a file was saved, so no panel's model sees them.
-pub(super) fn even_spacing(text: &mut Traced) {
-    text.replace(&SPACE, " ");
-    text.replace(&OUTER_SPACE, "");
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct Shortcuts {
@@ -138,7 +130,7 @@ impl Shortcuts {
     }
 
     pub fn remove_from_headline(&self, headline: &mut Traced) {
-        even_spacing(headline);
+        headline.even_spacing();
         // The first alternative has no group, so it is spliced whole.
         if let Some(found) = self.patterns.outlet_after_headline.captures(headline.as_str()) {
             let outlet = found.get(1).or(found.get(0)).map(|outlet| outlet.range());
@@ -157,14 +149,14 @@ impl Shortcuts {
         for (pattern, with) in furniture {
             text.replace(pattern, with);
         }
-        even_spacing(text);
+        text.even_spacing();
         for (pattern, with) in typography {
             text.replace(pattern, with);
         }
         if let Some(outlets) = &self.outlets {
             text.replace(outlets, &self.any_outlet);
         }
-        even_spacing(text);
+        text.even_spacing();
     }
 }
 

@@ -1,12 +1,13 @@
 //! Text that remembers, through every edit, where each of its bytes came from.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
-pub(super) struct Traced {
+pub(crate) struct Traced {
     text: String,
     /// For each byte of `text`, the characters of the original that it stands for.
     origins: Vec<Range<usize>>,
@@ -47,6 +48,15 @@ impl Traced {
             ranges.extend(captures.iter().skip(whole_match).flatten().map(|group| group.range()));
         }
         self.splice(&ranges, with);
+    }
+
+    /// Line breaks and spacing depend on how a file was saved, so no panel's model sees them.
+    pub fn even_spacing(&mut self) {
+        static RULES: LazyLock<[(Regex, &str); 2]> = LazyLock::new(|| {
+            [(r"[\s\p{Cc}]{2,}|[[\s\p{Cc}]--[ ]]", " "), ("^ | $", "")]
+                .map(|(pattern, with)| (Regex::new(pattern).expect("the patterns are valid"), with))
+        });
+        RULES.iter().for_each(|(pattern, with)| self.replace(pattern, with));
     }
 
     /// By way of capitals, since `ß` and `ς` come back from those as other letters.
