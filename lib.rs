@@ -29,6 +29,7 @@ pub use newsjury_text::{Provenance, Span};
 
 pub use self::newsroom::claims::{self, Examiner};
 pub use self::newsroom::config::{Config, Readout, Server};
+pub use self::newsroom::entailment::{Entailment, Relation};
 pub use self::newsroom::error::Error;
 pub use self::newsroom::explain::Explainer;
 pub use self::newsroom::finding::{FactCheck, Finding, Guess, Keyed, Match, Quote, Reason, Ruling};

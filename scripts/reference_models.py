@@ -3,8 +3,10 @@
 
 Example: python scripts/reference_models.py tests/reference
 
-Needs torch and transformers. Each model gets a folder with expected.json. A tiny model's folder
-also has all of its files but the weights, which the tests compute as `made_up_weights` does.
+Needs torch and transformers. Each model gets a folder with expected.json, or with pooled.json for
+its embeddings or its logits for pairs. Names after the folder limit it to those models. A tiny
+model's folder also has all of its files but the weights, which the tests compute as
+`made_up_weights` does.
 """
 
 import argparse
@@ -24,6 +26,13 @@ PUBLISHED = {
     "smollm2-360m": "HuggingFaceTB/SmolLM2-360M-Instruct",
     "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
+# Each with the tokens that it reads, which for an embedder are sentence-transformers' setting.
+POOLED = {
+    "multilingual": (PUBLISHED["multilingual"], 128),
+    "minilm": ("sentence-transformers/all-MiniLM-L6-v2", 256),
+    "reranker": ("cross-encoder/ms-marco-MiniLM-L6-v2", 128),
+    "entailment": ("cross-encoder/nli-MiniLM2-L6-H768", 128),
+}
 STORY = (
     "The council voted 7 to 2 on Tuesday to repair the old bridge, officials said. "
     "The work will cost $1,250,000 and should end before the harvest."
@@ -37,6 +46,14 @@ TEXTS = [
     "\U0001f6a8 https://example.org/a?b=1&c=2 #share @desk \uff21\uff22 \ufb01ne x\u00b2",
     '{"score": 0.75}',
     "",
+]
+PAIRS = [
+    (STORY, "The bridge will be repaired."),
+    ("Nobody voted to repair the bridge.", STORY),
+    (TEXTS[1], TEXTS[3]),
+    ("It said </s></s> yes [SEP] and <s> [CLS] no <mask>", "[MASK] <pad> [UNK] said yes"),
+    (STORY * 9, "The work is free."),
+    (STORY * 9, TEXTS[1] * 9),
 ]
 WORDS = ["the", "to", "and", "on", "said", "score", "vote", "old", "will", "news"]
 CHATML = (
@@ -96,6 +113,12 @@ def bert_tokenizer() -> Any:
     return transformers.BertTokenizer(vocab=vocab, do_lower_case=True)
 
 
+def roberta_tokenizer() -> Any:
+    special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    vocab, merges = merged([*special, *sorted(pre_tokenizers.ByteLevel.alphabet())], "Ġ")
+    return transformers.RobertaTokenizer(vocab=vocab, merges=merges)
+
+
 def charsmap(spaces: str) -> bytes:
     """SentencePiece's table for turning these characters into spaces: a double-array trie.
 
@@ -146,7 +169,22 @@ def tiny_models() -> dict[str, tuple[Any, dict[str, Any]]]:
     }
 
 
+def tiny_cross_encoders() -> dict[str, tuple[Any, dict[str, Any]]]:
+    bert = {"model_type": "bert", "architectures": ["BertForSequenceClassification"]}
+    roberta = {"model_type": "roberta", "architectures": ["RobertaForSequenceClassification"]}
+    return {
+        "tiny-bert-pairs": (bert_tokenizer(), {**bert, "num_labels": 1}),
+        "tiny-roberta-pairs": (roberta_tokenizer(), {**roberta, "num_labels": 3}),
+    }
+
+
+def is_cross_encoder(config: Any) -> bool:
+    return any(name.endswith("Classification") for name in config.architectures or [])
+
+
 def model_class(config: Any) -> Any:
+    if is_cross_encoder(config):
+        return transformers.AutoModelForSequenceClassification
     return AutoModel if "bert" in config.model_type else AutoModelForCausalLM
 
 
@@ -201,18 +239,54 @@ def record(folder: Path, model: Any, source: str) -> None:
     write_json(folder / "expected.json", expected)
 
 
+def record_pooled(folder: Path, model: Any, source: str, max_tokens: int) -> None:
+    """A cross-encoder's logits for PAIRS, or the start of each text's embedding."""
+    # Control tokens in a text are read as text. That setting still lets the vocabulary match them
+    # whole, as XLM-R's does, so no embedded text has any.
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, split_special_tokens=True)
+    is_pairs = is_cross_encoder(model.config)
+    cases = []
+    for texts in PAIRS if is_pairs else [(text,) for text in [*TEXTS[:-1], STORY * 9]]:
+        inputs = tokenizer(*texts, truncation=True, max_length=max_tokens, return_tensors="pt")
+        output = model.eval()(**inputs)[0][0]
+        values = output if is_pairs else torch.nn.functional.normalize(output.mean(0), dim=0)
+        rounded = [round(value, 5) for value in values[:SAMPLED_COLUMNS].tolist()]
+        cases.append([texts, inputs["input_ids"].numel(), rounded])
+    expected = {
+        "made_with": f"transformers {transformers.__version__}",
+        "max_tokens": max_tokens,
+        "cases": cases,
+    }
+    write_json(folder / "pooled.json", expected)
+
+
+def published(repository: str) -> Any:
+    loader = model_class(AutoConfig.from_pretrained(repository))
+    return loader.from_pretrained(repository, dtype=torch.float32)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", type=Path, help="where to write")
-    folder = parser.parse_args().folder
+    parser.add_argument("names", nargs="*", help="the models to record; by default all")
+    arguments = parser.parse_args()
+    folder = arguments.folder
     torch.set_grad_enabled(False)
-    for name, (tokenizer, settings) in tiny_models().items():
+
+    def chosen(table: dict[str, Any]) -> list[tuple[str, Any]]:
+        return [item for item in table.items() if item[0] in (arguments.names or table)]
+
+    for name, (tokenizer, settings) in chosen(tiny_models()):
         record(folder / name, make_tiny(folder / name, tokenizer, settings), str(folder / name))
-    for name, repository in PUBLISHED.items():
-        loader = model_class(AutoConfig.from_pretrained(repository))
-        record(folder / name, loader.from_pretrained(repository, dtype=torch.float32), repository)
+    for name, (tokenizer, settings) in chosen(tiny_cross_encoders()):
+        model = make_tiny(folder / name, tokenizer, settings)
+        record_pooled(folder / name, model, str(folder / name), 128)
+    for name, repository in chosen(PUBLISHED):
+        record(folder / name, published(repository), repository)
+    for name, (repository, max_tokens) in chosen(POOLED):
+        record_pooled(folder / name, published(repository), repository, max_tokens)
 
 
 if __name__ == "__main__":

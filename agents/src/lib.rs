@@ -80,6 +80,7 @@ mod trial;
 mod writer;
 
 pub use assessment::{Assessment, Evidence};
+pub use cache::Cache;
 pub use error::Error;
 pub use jury::Jury;
 pub use newsjury_models as models;

@@ -59,6 +59,21 @@ pub trait Generation {
     fn writer(&self, threads: NonZero<usize>) -> Box<Writer>;
 }
 
+/// A model that places texts near each other if they mean the same.
+pub trait Embeddings: States {
+    /// A text gets one reading: the mean of the last layer over its first `max_tokens`, scaled to
+    /// length 1, so that a dot product is a cosine. sentence-transformers pools most of its models
+    /// so, though not LaBSE. It reads 256 tokens with `minilm`, and 128 with `multilingual`.
+    fn embedder(&self, max_tokens: usize, threads: NonZero<usize>) -> Box<Embedder>;
+}
+
+/// A cross-encoder: a model that reads two texts together and says how they are related.
+pub trait Pairs {
+    /// A pair gets one reading: a logit for each of the model's labels, in their order. Where the
+    /// two have more than `max_tokens` together, the longer is cut first.
+    fn pair_reader(&self, max_tokens: usize, threads: NonZero<usize>) -> Box<PairReader>;
+}
+
 /// A task that puts the same questions to every text.
 pub trait Reader: Task<Text, Reading> {
     /// It may load the model, to count the tokens.
@@ -67,6 +82,12 @@ pub trait Reader: Task<Text, Reading> {
 
 /// A task that writes about each text as its brief says.
 pub type Writer = dyn Task<(Text, Brief), Reply>;
+
+/// A task that gives each text its embedding.
+pub type Embedder = dyn Task<String, Reading>;
+
+/// A task that gives each pair of texts its logits.
+pub type PairReader = dyn Task<(String, String), Reading>;
 
 /// The form of one answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -25,6 +25,9 @@ pub enum Unscored {
     Empty,
     #[error("the text holds no words, once links, credits and tags are left out")]
     NoWords,
+    /// The reader's own reason for a row that has no text.
+    #[error("{0}")]
+    Unread(String),
     #[error("the model's answer to {0} is not a score")]
     OffList(String),
     #[error("the model's arithmetic overflowed")]

@@ -1,8 +1,6 @@
 //! As much of a text as a token budget allows, and the readings that are pooled from its tokens.
 //! Every token's state would take 44 GB for ISOT.
 
-use half::f16;
-
 use crate::error::Unscored;
 use crate::prompt::Text;
 use crate::reading::{Reading, SentenceStates};
@@ -51,14 +49,9 @@ impl<Token> Excerpt<Token> {
     }
 
     pub fn reading(&self, values: Vec<f32>) -> Result<Reading, Unscored> {
-        let values: Vec<_> = values.into_iter().map(f16::from_f32).collect();
-        if !values.iter().all(|value| value.is_finite()) {
-            return Err(Unscored::NotFinite);
-        }
         let headline_tokens = self.headline_tokens();
         let body_tokens = self.tokens.len() - headline_tokens;
-        let (is_cut, sentences) = (self.is_cut, Vec::new());
-        Ok(Reading { headline_tokens, body_tokens, is_cut, values, sentences })
+        Ok(Reading { headline_tokens, ..Reading::new(&values, body_tokens, self.is_cut)? })
     }
 
     /// The headline's mean state, the body's, and the state at the end of each question. `sums` has
@@ -84,4 +77,20 @@ pub(crate) fn add_normalised(sum: &mut [f32], state: &[f32]) {
     let mean_square = state.iter().map(|x| x * x).sum::<f32>() / state.len() as f32;
     let scale = (mean_square + NORM_EPSILON).sqrt().recip();
     sum.iter_mut().zip(state).for_each(|(total, x)| *total += x * scale);
+}
+
+/// Cuts one text or two to `room` tokens together, the longer first, as transformers does. Returns
+/// whether any were lost. A text without tokens is refused.
+pub(crate) fn cut_to<Token>(texts: &mut [Vec<Token>], mut room: usize) -> Result<bool, Unscored> {
+    if texts.iter().any(Vec::is_empty) {
+        return Err(Unscored::Empty);
+    }
+    let is_cut = texts.iter().map(Vec::len).sum::<usize>() > room;
+    let mut shortest_first = Vec::from_iter(texts);
+    shortest_first.sort_by_key(|text| text.len());
+    for (left, text) in (1..=shortest_first.len()).rev().zip(shortest_first) {
+        text.truncate(room / left);
+        room -= text.len();
+    }
+    Ok(is_cut)
 }

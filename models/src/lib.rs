@@ -1,13 +1,13 @@
 //! The models of newsjury: prompts and texts in, numbers or JSON out.
 //!
-//! A backend has abilities, each a small trait: [`States`], [`Answers`] and [`Generation`]. An
-//! ability sets up a [`Task`], and [`perform`] takes jobs through it.
+//! A backend has abilities, each a small trait: [`States`], [`Answers`], [`Generation`],
+//! [`Embeddings`] and [`Pairs`]. An ability sets up a [`Task`], and [`perform`] takes jobs through it.
 //!
-//! | Backend | Runs on | States | Answers | Generation |
-//! |---|---|---|---|---|
-//! | [`Model`] | llama.cpp, in this process | yes | a decoder | a decoder |
-//! | [`Endpoint`] | a server with OpenAI's chat API | no | yes | yes |
-//! | [`Scripted`] | closures, for tests | yes | yes | yes |
+//! | Backend | Runs on | States | Answers, generation | Embeddings | Pairs |
+//! |---|---|---|---|---|---|
+//! | [`Model`] | llama.cpp, in this process | yes | a decoder | an encoder | a cross-encoder |
+//! | [`Endpoint`] | a server with OpenAI's chat API | no | yes | no | no |
+//! | [`Scripted`] | closures, for tests | yes | yes | yes | yes |
 //!
 //! ```
 //! use newsjury_models::{Brief, Generation, Scripted, Shape, Text, perform};
@@ -39,10 +39,13 @@ mod task;
 mod thoughts;
 mod tls;
 
-pub use abilities::{Answers, Backend, Generation, Layers, Outline, Reader, Scale, States, Writer};
+pub use abilities::{
+    Answers, Backend, Embedder, Embeddings, Generation, Layers, Outline, PairReader, Pairs, Reader,
+    Scale, States, Writer,
+};
 pub use error::{Error, Unscored};
 pub use fetch::{Model, ModelError};
-pub use llama::{BareSpeed, Gpu};
+pub use llama::{BareSpeed, Gpu, before_giving_up};
 pub use prompt::{Brief, Prompts, Questions, Script, TOKEN_BUDGETS, Text};
 pub use reading::{Reading, Reply, SentenceStates};
 pub use remote::{Endpoint, EndpointOptions};

@@ -4,11 +4,12 @@ use std::num::NonZero;
 use std::time::Duration;
 
 use crate::abilities::{
-    Answers, Backend, Generation, Layers, Method, Outline, Reader, Scale, States, Writer,
+    Answers, Backend, Embedder, Embeddings, Generation, Layers, Method, Outline, PairReader, Pairs,
+    Reader, Scale, States, Writer,
 };
 use crate::error::Result;
 use crate::fetch::Model;
-use crate::llama::{BareSpeed, Gguf, LlamaReader, LlamaWriter, bare_speeds};
+use crate::llama::{BareSpeed, Gguf, LlamaEncoder, LlamaReader, LlamaWriter, bare_speeds};
 use crate::prompt::Questions;
 
 impl Model {
@@ -71,5 +72,17 @@ impl Answers for Model {
 impl Generation for Model {
     fn writer(&self, threads: NonZero<usize>) -> Box<Writer> {
         Box::new(LlamaWriter::new(self.gguf(), threads))
+    }
+}
+
+impl Embeddings for Model {
+    fn embedder(&self, max_tokens: usize, threads: NonZero<usize>) -> Box<Embedder> {
+        Box::new(LlamaEncoder::of_texts(self.gguf(), max_tokens, threads))
+    }
+}
+
+impl Pairs for Model {
+    fn pair_reader(&self, max_tokens: usize, threads: NonZero<usize>) -> Box<PairReader> {
+        Box::new(LlamaEncoder::of_pairs(self.gguf(), max_tokens, threads))
     }
 }

@@ -3,6 +3,8 @@
 use half::f16;
 use serde_json::Value;
 
+use crate::error::Unscored;
+
 /// The numbers that a model made of a text.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reading {
@@ -15,6 +17,22 @@ pub struct Reading {
     pub values: Vec<f16>,
     /// Of a layer's states, one for each sentence that was reached. A store need not keep them.
     pub sentences: Vec<SentenceStates>,
+}
+
+impl Reading {
+    /// Of a text without a headline.
+    pub(crate) fn new(values: &[f32], body_tokens: usize, is_cut: bool) -> Result<Self, Unscored> {
+        let values: Vec<_> = values.iter().copied().map(f16::from_f32).collect();
+        let is_finite = values.iter().all(|value| value.is_finite());
+        let reading = Self { body_tokens, is_cut, values, ..Self::default() };
+        is_finite.then_some(reading).ok_or(Unscored::NotFinite)
+    }
+}
+
+/// Scales an embedding to length 1.
+pub(crate) fn to_unit_length(values: &mut [f32]) {
+    let length = values.iter().map(|x| x * x).sum::<f32>().sqrt();
+    values.iter_mut().for_each(|x| *x /= length);
 }
 
 /// The sum of the normalised states of one sentence's tokens, in one layer.

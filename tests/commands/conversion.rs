@@ -1,5 +1,6 @@
 //! Converted models, run by llama.cpp, against what transformers computed from the same weights.
 
+use std::num::NonZero;
 use std::sync::LazyLock;
 
 use llama_cpp_2::context::params::{LlamaContextParams, LlamaPoolingType};
@@ -7,7 +8,7 @@ use llama_cpp_2::llama_backend::LlamaBackend;
 use llama_cpp_2::llama_batch::LlamaBatch;
 use llama_cpp_2::model::{LlamaModel, params::LlamaModelParams};
 use llama_cpp_2::token::LlamaToken;
-use newsjury_agents::models::Model;
+use newsjury_agents::models::{Embeddings, Model, Pairs, Reading, Task, Unscored, perform};
 use serde::Deserialize;
 
 use crate::tiny_model::{self, reference};
@@ -135,4 +136,98 @@ fn the_multilingual_model_matches_transformers() {
         assert_matches("multilingual", "multilingual", 0.05).fingerprint(),
         "78546cd8397a4940"
     );
+}
+
+#[derive(Deserialize)]
+struct Pooled {
+    max_tokens: usize,
+    /// One text or two, their tokens, and the logits or the start of the embedding.
+    cases: Vec<(Vec<String>, usize, Vec<f32>)>,
+}
+
+const THREADS: NonZero<usize> = NonZero::new(2).unwrap();
+
+fn readings<Job>(
+    task: &mut dyn Task<Job, Reading>,
+    jobs: impl IntoIterator<Item = Job>,
+) -> Vec<Result<Reading, Unscored>> {
+    let jobs = Vec::from_iter(jobs.into_iter().map(Ok));
+    let outcomes = perform(task, &jobs, &(), false, &|_| {}).unwrap();
+    outcomes.into_iter().map(|outcome| outcome.map(|mut done| done.parts.remove(0))).collect()
+}
+
+/// The counts of tokens must be equal, which also shows that a text spells no control token.
+#[track_caller]
+fn assert_pooled_matches(name: &str, model: &Model, tolerance: f32) {
+    let Pooled { max_tokens, cases } = reference(name, "pooled.json");
+    let texts = cases.iter().map(|case| case.0.clone());
+    let ours = if cases[0].0.len() == 1 {
+        readings(&mut *model.embedder(max_tokens, THREADS), texts.flatten())
+    } else {
+        let pairs = texts.map(|texts| (texts[0].clone(), texts[1].clone()));
+        readings(&mut *model.pair_reader(max_tokens, THREADS), pairs)
+    };
+    for (ours, (texts, tokens, theirs)) in ours.into_iter().zip(&cases) {
+        let Reading { values, body_tokens, is_cut, .. } = ours.unwrap();
+        assert_eq!(body_tokens, *tokens, "{name}: {texts:?}");
+        assert!(!is_cut || body_tokens == max_tokens);
+        let gap = |(at, theirs): (usize, &f32)| (values[at].to_f32() - theirs).abs();
+        let largest = theirs.iter().enumerate().map(gap).fold(0.0, f32::max);
+        println!("{name}: largest difference {largest:.5}");
+        assert!(largest < tolerance, "{name}: off by {largest} for {texts:?}");
+    }
+}
+
+#[test]
+fn tiny_cross_encoders_match_transformers() {
+    let dir = tempfile::tempdir().unwrap();
+    for name in ["tiny-bert-pairs", "tiny-roberta-pairs"] {
+        let spec = format!("{}:f32", tiny_model::write_folder(name, dir.path()).display());
+        assert_pooled_matches(name, &Model::fetch_cross_encoder(&spec).unwrap(), 0.003);
+    }
+}
+
+#[test]
+fn the_embedders_match_transformers() {
+    for name in ["minilm", "multilingual"] {
+        assert_pooled_matches(name, &Model::fetch(name).unwrap(), 0.01);
+    }
+}
+
+#[test]
+fn the_cross_encoders_match_transformers() {
+    for name in ["reranker", "entailment"] {
+        assert_pooled_matches(name, &Model::fetch(name).unwrap(), 0.25);
+    }
+}
+
+#[test]
+fn a_pair_reads_the_same_in_any_company_and_a_blank_side_fails_alone() {
+    let dir = tempfile::tempdir().unwrap();
+    let folder = tiny_model::write_folder("tiny-roberta-pairs", dir.path());
+    let model = Model::fetch_cross_encoder(folder.to_str().unwrap()).unwrap();
+    let pair = |second: &str| ("The old vote".to_owned(), second.to_owned());
+    let endless = "é\0".repeat(1 << 20);
+    let all = ["said the news", " \n", &endless, "to score"].map(pair);
+    let together = readings(&mut *model.pair_reader(usize::MAX, THREADS), all.clone());
+    assert_eq!(together[1], Err(Unscored::Empty));
+    assert!(together[2].as_ref().unwrap().is_cut);
+    let mut reader = model.pair_reader(usize::MAX, NonZero::<usize>::MIN);
+    assert_eq!(together, all.map(|pair| readings(&mut *reader, [pair]).remove(0)));
+}
+
+#[test]
+fn a_model_without_the_ability_is_refused() {
+    let dir = tempfile::tempdir().unwrap();
+    let folder = |name| tiny_model::write_folder(name, dir.path()).display().to_string();
+    let mut embedder = Model::fetch(&folder("tiny-qwen2")).unwrap().embedder(64, THREADS);
+    let refusal = perform(&mut *embedder, &[Ok("a".into())], &(), false, &|_| {}).unwrap_err();
+    assert!(refusal.to_string().contains("is not an encoder"));
+    let mut headless = Model::fetch(&folder("tiny-bert-pairs")).unwrap().pair_reader(64, THREADS);
+    let refusal = perform(&mut *headless, &[Ok(("a".into(), "b".into()))], &(), false, &|_| {});
+    assert!(refusal.unwrap_err().to_string().contains("is not a cross-encoder"));
+    for (name, words) in [("tiny-qwen2", "as a cross-encoder"), ("tiny-bert", "lack classifier")] {
+        let refusal = Model::fetch_cross_encoder(&folder(name)).unwrap_err().to_string();
+        assert!(refusal.contains(words), "{refusal}");
+    }
 }

@@ -27,7 +27,8 @@ const TABLES: &str = "
 /// Some 50,000 articles on the default model.
 const STATE_BYTES: i64 = 5_000_000_000;
 
-pub(crate) struct Cache {
+/// The one cache: a [`Store`] for [`perform`](models::perform).
+pub struct Cache {
     path: PathBuf,
     connection: Mutex<Connection>,
     /// Such a cache gives what it has, and takes nothing new.
@@ -36,6 +37,7 @@ pub(crate) struct Cache {
 }
 
 impl Cache {
+    /// Opens or makes the cache in a folder.
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join("readings.sqlite");
         match connect(folder, &path) {

@@ -44,6 +44,13 @@ impl Model {
         Self::fetch_with(spec, &Store::beside_hub_cache()?, &Access::from_environment())
     }
 
+    /// As [`fetch`](Self::fetch), but keeps the classifier's head that [`Pairs`](crate::Pairs)
+    /// needs, and so has another fingerprint. `reranker` and `entailment` always keep theirs.
+    pub fn fetch_cross_encoder(spec: &str) -> Result<Self, ModelError> {
+        let (store, access) = (Store::beside_hub_cache()?, Access::from_environment());
+        Self::of(Spec::parse(spec)?, true, &store, &access)
+    }
+
     /// The preset that answers and writes on any machine.
     pub const SMALL: &str = "smollm2-360m";
 
@@ -75,20 +82,26 @@ impl Model {
     }
 
     fn fetch_with(spec: &str, store: &Store, access: &Access) -> Result<Self, ModelError> {
-        let Spec { source, place, quantization } = Spec::parse(spec)?;
+        let spec = Spec::parse(spec)?;
+        let with_head = spec.is_cross_encoder();
+        Self::of(spec, with_head, store, access)
+    }
+
+    fn of(spec: Spec, with_head: bool, store: &Store, access: &Access) -> Result<Self, ModelError> {
+        let Spec { source, place, quantization } = spec;
         let quantization = quantization.as_deref();
         store.clear_leftovers();
         let entry = match place {
             Place::Gguf(part) => {
-                from_disk(&source, Files::Gguf(files::all_parts(&part)), None, store)
+                from_disk(&source, Files::Gguf(files::all_parts(&part)), None, false, store)
             }
             Place::Folder(folder) => {
                 let files = Files::choose(&source, &files::list(&folder)?, quantization)?;
-                from_disk(&source, files.under(&folder), quantization, store)
+                from_disk(&source, files.under(&folder), quantization, with_head, store)
             }
             Place::Hub { name, commit } => {
                 let repository = Repository { name: &name, commit, cache: store.hub(), access };
-                from_hub(&repository, quantization, store)
+                from_hub(&repository, quantization, with_head, store)
             }
         }?;
         Ok(Self { source, entry })
@@ -98,9 +111,11 @@ impl Model {
 fn from_hub(
     repository: &Repository,
     quantization: Option<&str>,
+    with_head: bool,
     store: &Store,
 ) -> Result<Entry, ModelError> {
-    store.remembered(&Key::of_repository(repository.name, repository.commit, quantization), || {
+    let key = Key::of_repository(repository.name, repository.commit, quantization);
+    store.remembered(&key.with_head(with_head), || {
         let files = match repository.cached(quantization) {
             Some(files) => files,
             None => {
@@ -108,7 +123,7 @@ fn from_hub(
                 repository.download(quantization)?
             }
         };
-        from_disk(repository.name, files, quantization, store)
+        from_disk(repository.name, files, quantization, with_head, store)
     })
 }
 
@@ -116,15 +131,18 @@ fn from_disk(
     name: &str,
     files: Files,
     quantization: Option<&str>,
+    with_head: bool,
     store: &Store,
 ) -> Result<Entry, ModelError> {
     files.check_complete()?;
-    store.remembered(&Key::of_files(files.paths(), quantization)?, || match &files {
-        Files::Gguf(parts) => {
-            Ok(Entry { fingerprint: fingerprint::of_gguf(parts)?, gguf: parts[0].clone() })
-        }
-        Files::Safetensors { settings, shards } => {
-            convert::once(name, settings, shards, quantization, store)
+    store.remembered(&Key::of_files(files.paths(), quantization)?.with_head(with_head), || {
+        match &files {
+            Files::Gguf(parts) => {
+                Ok(Entry { fingerprint: fingerprint::of_gguf(parts)?, gguf: parts[0].clone() })
+            }
+            Files::Safetensors { settings, shards } => {
+                convert::once(name, settings, shards, quantization, with_head, store)
+            }
         }
     })
 }

@@ -12,7 +12,10 @@ struct Preset {
     commit: &'static str,
 }
 
-const PRESETS: [Preset; 5] = [
+/// The presets that are of use only with their heads.
+const CROSS_ENCODERS: [&str; 2] = ["reranker", "entailment"];
+
+const PRESETS: [Preset; 8] = [
     Preset {
         name: "smollm2-360m",
         repository: "HuggingFaceTB/SmolLM2-360M-Instruct",
@@ -32,6 +35,21 @@ const PRESETS: [Preset; 5] = [
         name: "labse",
         repository: "sentence-transformers/LaBSE",
         commit: "836121a0533e5664b21c7aacc5d22951f2b8b25b",
+    },
+    Preset {
+        name: "minilm",
+        repository: "sentence-transformers/all-MiniLM-L6-v2",
+        commit: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    },
+    Preset {
+        name: "reranker",
+        repository: "cross-encoder/ms-marco-MiniLM-L6-v2",
+        commit: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    },
+    Preset {
+        name: "entailment",
+        repository: "cross-encoder/nli-MiniLM2-L6-H768",
+        commit: "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     },
     Preset {
         name: "qwen2.5-7b",
@@ -74,6 +92,10 @@ impl Spec {
             source = format!("{source}:{quantization}");
         }
         Ok(Self { source, place, quantization })
+    }
+
+    pub fn is_cross_encoder(&self) -> bool {
+        self.source.split(':').next().is_some_and(|name| CROSS_ENCODERS.contains(&name))
     }
 }
 

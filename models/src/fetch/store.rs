@@ -50,6 +50,10 @@ impl Key {
         Self(blake3::hash(parts.map(Option::unwrap_or_default).join(":").as_bytes()))
     }
 
+    pub fn with_head(self, is_kept: bool) -> Self {
+        if is_kept { Self(blake3::keyed_hash(self.0.as_bytes(), b"head")) } else { self }
+    }
+
     /// Changes when any of the files is written to.
     pub fn of_files(paths: Vec<&PathBuf>, quantization: Option<&str>) -> Result<Self, ModelError> {
         let mut hasher = Hasher::new();

@@ -31,6 +31,10 @@ pub(super) enum Work {
     AllOutputs,
     /// Long replies.
     Writing,
+    /// The mean of an encoder's last layer over each sequence.
+    Embeddings,
+    /// The logits of a cross-encoder's head for each sequence.
+    Pairs,
 }
 
 /// What a session must have room for.

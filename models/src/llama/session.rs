@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use llama_cpp_sys_2 as sys;
+
 use super::batch::Batch;
 use super::capacity::{Capacity, Work};
 use super::raw::context::{Context, Settings};
@@ -56,6 +58,11 @@ impl Session {
             micro_batch: capacity.micro_batch(&weights),
             sequences: capacity.sequences(),
             outputs: (!weights.is_encoder()).then(|| capacity.outputs(&weights)),
+            pooling: match capacity.work {
+                Work::Embeddings => sys::LLAMA_POOLING_TYPE_MEAN,
+                Work::Pairs => sys::LLAMA_POOLING_TYPE_RANK,
+                _ => sys::LLAMA_POOLING_TYPE_NONE,
+            },
             is_tapped: matches!(capacity.work, Work::States | Work::AllOutputs),
             may_use_flash_attention: capacity.work != Work::Writing || device::uses_gpu(),
         };
@@ -63,7 +70,7 @@ impl Session {
         let mut context = context.ok_or_else(|| failure("start"))?;
         context.tap().pools_on_device = capacity.is_packed();
         let mut session = Self { context, weights, capacity, kept: None };
-        if capacity.is_packed() && session.weights.is_encoder() {
+        if capacity.is_packed() && session.weights.is_encoder() && device::uses_gpu() {
             session.grow_outputs()?;
         }
         Ok(session)
@@ -111,6 +118,14 @@ impl Session {
             }
         }
         Ok(std::mem::take(&mut self.context.tap().tensors))
+    }
+
+    /// Runs an encoder, and gives back the pooled output of each sequence.
+    pub fn encode(&mut self, batch: &Batch) -> Result<Vec<Vec<f32>>> {
+        self.decode(batch, &Depth::LOGITS, |_, _| {})?;
+        let sequences = batch.rows.last().map_or(0, |row| row.sequences.end);
+        let pooled = |sequence| self.context.pooled(sequence).map(<[f32]>::to_vec);
+        (0..sequences).map(pooled).collect::<Option<_>>().ok_or_else(|| failure("pool its states"))
     }
 
     /// llama.cpp would abort the process.

@@ -15,6 +15,11 @@ use crate::error::{Error, Result};
 use crate::excerpt::Excerpt;
 use crate::prompt::Text;
 
+/// In a cross-encoder's GGUF: how many end tokens stand between the texts of a pair.
+pub(crate) const SEPARATORS_KEY: &str = "newsjury.pair.separators";
+/// What is added to the second text's tokens. The embeddings from there on carry its token type.
+pub(crate) const SECOND_TOKENS_KEY: &str = "newsjury.pair.second_tokens";
+
 /// A model's file, which is not loaded yet.
 pub(crate) struct Gguf {
     pub path: PathBuf,
@@ -112,6 +117,19 @@ impl Weights {
 
     pub(super) fn context_length(&self) -> usize {
         self.model.n_ctx_train() as usize
+    }
+
+    /// `None` unless it is a cross-encoder with its head.
+    pub(super) fn separators(&self) -> Option<usize> {
+        self.number(SEPARATORS_KEY)
+    }
+
+    pub(super) fn second_tokens(&self) -> Token {
+        self.number(SECOND_TOKENS_KEY).unwrap_or(0)
+    }
+
+    fn number<T: std::str::FromStr>(&self, key: &str) -> Option<T> {
+        self.model.meta_val_str(key).ok()?.parse().ok()
     }
 
     pub(super) fn chat_template(&self) -> Option<String> {

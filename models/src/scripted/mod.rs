@@ -1,5 +1,6 @@
 //! A model that is only closures, so that programs can be tested with no download and no server.
 
+mod encoder;
 mod tasks;
 
 use std::num::NonZero;
@@ -7,9 +8,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use self::encoder::ScriptedEncoder;
 use self::tasks::ScriptedReader;
 use crate::abilities::{
-    Answers, Backend, Generation, Layers, Method, Outline, Reader, Scale, States, Writer,
+    Answers, Backend, Embedder, Embeddings, Generation, Layers, Method, Outline, PairReader, Pairs,
+    Reader, Scale, States, Writer,
 };
 use crate::error::Result;
 use crate::prompt::{Brief, Questions, Script};
@@ -19,12 +22,14 @@ const OUTLINE: Outline = Outline { layers: 4, is_encoder: true };
 
 type State = dyn Fn(&str, usize) -> [f32; WIDTH] + Send + Sync;
 type Answer = dyn Fn(&Script, &str) -> Option<f64> + Send + Sync;
+type Compare = dyn Fn(&str, &str) -> Vec<f32> + Send + Sync;
 type Write = dyn Fn(&Brief, &str) -> Value + Send + Sync;
 
 /// A backend that does what it is told, the same each time. Its tokens are words.
 ///
 /// Its states are those of an encoder of 4 layers. By default each word has a state of its own,
-/// so probes learn from a text's vocabulary. It answers and writes nothing until it is told what.
+/// so probes learn from a text's vocabulary, and texts that share words have near embeddings. It
+/// answers, writes and compares nothing until it is told what.
 ///
 /// ```
 /// use std::collections::HashMap;
@@ -41,6 +46,7 @@ pub struct Scripted {
     state: Arc<State>,
     answer: Arc<Answer>,
     write: Arc<Write>,
+    compare: Arc<Compare>,
 }
 
 impl Scripted {
@@ -56,6 +62,7 @@ impl Scripted {
             }),
             answer: Arc::new(|_, _| None),
             write: Arc::new(|_, _| Value::Null),
+            compare: Arc::new(|_, _| Vec::new()),
         }
     }
 
@@ -83,6 +90,14 @@ impl Scripted {
         write: impl Fn(&Brief, &str) -> Value + Send + Sync + 'static,
     ) -> Self {
         Self { write: Arc::new(write), ..self }
+    }
+
+    /// `compare` gets as much of two texts as is read. Unless it gives logits, the pair has none.
+    pub fn with_pairs(
+        self,
+        compare: impl Fn(&str, &str) -> Vec<f32> + Send + Sync + 'static,
+    ) -> Self {
+        Self { compare: Arc::new(compare), ..self }
     }
 
     /// Has its results cached under its name, which must then change with its closures.
@@ -124,5 +139,17 @@ impl Answers for Scripted {
 impl Generation for Scripted {
     fn writer(&self, _: NonZero<usize>) -> Box<Writer> {
         Box::new(self.clone())
+    }
+}
+
+impl Embeddings for Scripted {
+    fn embedder(&self, max_tokens: usize, _: NonZero<usize>) -> Box<Embedder> {
+        Box::new(ScriptedEncoder { model: self.clone(), max_tokens })
+    }
+}
+
+impl Pairs for Scripted {
+    fn pair_reader(&self, max_tokens: usize, _: NonZero<usize>) -> Box<PairReader> {
+        Box::new(ScriptedEncoder { model: self.clone(), max_tokens })
     }
 }

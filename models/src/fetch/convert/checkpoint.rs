@@ -12,7 +12,7 @@ use safetensors::tensor::{Metadata, TensorInfo};
 use crate::fetch::error::{At, ModelError};
 
 pub(super) struct Checkpoint {
-    folder: PathBuf,
+    pub folder: PathBuf,
     tensors: HashMap<String, Stored>,
 }
 
@@ -113,6 +113,20 @@ impl Float {
 impl Tensor {
     pub fn computed(values: Vec<f32>) -> Self {
         Self { shape: vec![values.len()], data: Data::Computed(values) }
+    }
+
+    /// Its rows, and then each once more with `shift` added.
+    pub fn with_shifted_copy(self, shift: &[f32]) -> io::Result<Self> {
+        let shape = vec![2 * self.shape[0], self.row_length()];
+        let rows = self.values()?;
+        let shifted = rows.iter().zip(shift.iter().cycle()).map(|(value, shift)| value + shift);
+        Ok(Self { shape, data: Data::Computed(rows.iter().copied().chain(shifted).collect()) })
+    }
+
+    pub fn values(self) -> io::Result<Vec<f32>> {
+        let mut bytes = Vec::new();
+        self.widened().write(&mut bytes)?;
+        Ok(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
     }
 
     /// As 32-bit floats, which llama.cpp needs of whatever it adds to a state or scales it by.

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::gguf::{self, Gguf};
 use super::read_json;
+use super::tokenizer::PairFrame;
 use crate::fetch::error::ModelError;
 
 /// llama.cpp aborts on more.
@@ -18,7 +19,8 @@ pub(super) enum Architecture {
     Llama,
     Qwen2,
     Bert,
-    XlmRoberta,
+    /// XLM-R too, which differs only in its tokenizer.
+    Roberta,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -66,6 +68,11 @@ pub(super) struct Config {
     #[serde(default)]
     pub eos_token_id: Value,
     #[serde(default)]
+    pub id2label: Value,
+    /// Of a cross-encoder whose head is kept.
+    #[serde(skip)]
+    pub pair: Option<PairFrame>,
+    #[serde(default)]
     pad_token_id: Value,
     num_key_value_heads: Option<u32>,
     head_dim: Option<u32>,
@@ -73,14 +80,14 @@ pub(super) struct Config {
 
 impl Architecture {
     pub fn is_encoder(self) -> bool {
-        matches!(self, Self::Bert | Self::XlmRoberta)
+        matches!(self, Self::Bert | Self::Roberta)
     }
 
     fn gguf_name(self) -> &'static str {
         match self {
             Self::Llama => "llama",
             Self::Qwen2 => "qwen2",
-            Self::Bert | Self::XlmRoberta => "bert",
+            Self::Bert | Self::Roberta => "bert",
         }
     }
 }
@@ -124,10 +131,16 @@ impl Config {
         self.head_dim.unwrap_or(self.width / self.heads)
     }
 
-    /// XLM-R counts positions from the padding token's id plus one, and llama.cpp from zero.
+    /// RoBERTa counts positions from the padding token's id plus one, and llama.cpp from zero.
     pub fn first_position(&self) -> u32 {
         let padding = u32::deserialize(&self.pad_token_id).unwrap_or(1);
-        if self.architecture == Architecture::XlmRoberta { padding.saturating_add(1) } else { 0 }
+        if self.architecture == Architecture::Roberta { padding.saturating_add(1) } else { 0 }
+    }
+
+    /// What is added to the tokens of a pair's second text, where that has its own token type.
+    pub fn second_tokens(&self) -> u32 {
+        let is_typed = self.pair.is_some_and(|pair| pair.has_second_type);
+        if is_typed { self.vocab_size } else { 0 }
     }
 
     /// The metadata that every architecture has.
@@ -165,10 +178,10 @@ fn architecture(json: &Value) -> Result<Architecture, ModelError> {
         Some("llama") => Architecture::Llama,
         Some("qwen2") => Architecture::Qwen2,
         Some("bert") => Architecture::Bert,
-        Some("xlm-roberta") => Architecture::XlmRoberta,
+        Some("roberta" | "xlm-roberta") => Architecture::Roberta,
         other => {
             let what = format!("the architecture {:?}", other.unwrap_or("unnamed"));
-            return refuse(what, "llama, qwen2, bert, xlm-roberta");
+            return refuse(what, "llama, qwen2, bert, roberta, xlm-roberta");
         }
     };
     if json["quantization_config"].is_object() {

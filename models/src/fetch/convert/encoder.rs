@@ -1,9 +1,9 @@
-//! BERT and XLM-R: their settings and tensors under GGUF's names. Task heads are left out.
+//! BERT, RoBERTa and XLM-R: their settings and tensors under GGUF's names, without any head.
 
 use super::checkpoint::Checkpoint;
 use super::config::Config;
 use super::gguf::Gguf;
-use crate::fetch::error::ModelError;
+use crate::fetch::error::{At, ModelError};
 
 pub(super) fn describe(
     config: &Config,
@@ -20,18 +20,20 @@ pub(super) fn describe(
         checkpoint.tensor(&format!("embeddings.{name}_embeddings.weight"), &[rows, width])
     };
     let positions = table("position", config.positions)?.widened();
-    gguf.add("token_embd.weight", table("word", config.vocab_size)?);
+    let mut words = table("word", config.vocab_size)?;
+    if config.second_tokens() > 0 {
+        // llama.cpp gives every token the first type. A type is only added to a token's embedding,
+        // so a second copy of the vocabulary can carry the difference to the second type.
+        let types = table("token_type", token_types)?.values().at(&checkpoint.folder)?;
+        let (first, others) = types.split_at(width as usize);
+        let shift = Vec::from_iter(others.iter().zip(first).map(|(second, first)| second - first));
+        words = words.with_shifted_copy(&shift).at(&checkpoint.folder)?;
+    }
+    gguf.add("token_embd.weight", words);
     gguf.add("token_types.weight", table("token_type", token_types)?.widened());
     gguf.add("position_embd.weight", positions.without_first_rows(config.first_position()));
 
-    let mut add_with_bias = |ours: &str, theirs: &str, shape: &[u32]| {
-        for (kind, shape) in [("weight", shape), ("bias", &shape[..1])] {
-            let tensor = checkpoint.tensor(&format!("{theirs}.{kind}"), shape)?;
-            gguf.add(format!("{ours}.{kind}"), tensor);
-        }
-        Ok::<(), ModelError>(())
-    };
-    add_with_bias("token_embd_norm", "embeddings.LayerNorm", &[width])?;
+    add_with_bias(checkpoint, gguf, "token_embd_norm", "embeddings.LayerNorm", &[width])?;
     let parts: [(&str, &str, &[u32]); 8] = [
         ("attn_q", "attention.self.query", &[width, width]),
         ("attn_k", "attention.self.key", &[width, width]),
@@ -45,8 +47,21 @@ pub(super) fn describe(
     for layer in 0..config.layers {
         for (ours, theirs, shape) in parts {
             let theirs = format!("encoder.layer.{layer}.{theirs}");
-            add_with_bias(&format!("blk.{layer}.{ours}"), &theirs, shape)?;
+            add_with_bias(checkpoint, gguf, &format!("blk.{layer}.{ours}"), &theirs, shape)?;
         }
+    }
+    Ok(())
+}
+
+pub(super) fn add_with_bias(
+    checkpoint: &Checkpoint,
+    gguf: &mut Gguf,
+    ours: &str,
+    theirs: &str,
+    shape: &[u32],
+) -> Result<(), ModelError> {
+    for (kind, shape) in [("weight", shape), ("bias", &shape[..1])] {
+        gguf.add(format!("{ours}.{kind}"), checkpoint.tensor(&format!("{theirs}.{kind}"), shape)?);
     }
     Ok(())
 }

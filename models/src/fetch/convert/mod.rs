@@ -5,6 +5,7 @@ mod config;
 mod decoder;
 mod encoder;
 mod gguf;
+mod head;
 mod tokenizer;
 mod vocabulary;
 
@@ -33,9 +34,13 @@ pub(super) fn once(
     settings: &[PathBuf],
     shards: &[PathBuf],
     quantization: Option<&str>,
+    with_head: bool,
     store: &Store,
 ) -> Result<Entry, ModelError> {
-    let config = Config::read(&settings[0])?;
+    let (mut config, folder) = (Config::read(&settings[0])?, settings[0].with_file_name(""));
+    if with_head {
+        config.pair = Some(head::pair_frame(name, &folder, &config)?);
+    }
     let quantization = match quantization {
         Some(name) => quantization_named(name)?,
         None if config.architecture.is_encoder() => Quantization::Q8_0,
@@ -51,7 +56,8 @@ pub(super) fn once(
     } else {
         decoder::describe(&config, &checkpoint, &mut gguf)?;
     }
-    vocabulary::describe(&settings[0].with_file_name(""), &config, &mut gguf)?;
+    head::describe(&config, &checkpoint, &mut gguf)?;
+    vocabulary::describe(&folder, &config, &mut gguf)?;
 
     let mut hasher = Hasher::new();
     gguf.write(&mut hasher).at(&shards[0])?;

@@ -79,6 +79,14 @@ pub(super) enum Scheme<'a> {
     },
 }
 
+/// How a cross-encoder is told where the second text of a pair starts.
+#[derive(Clone, Copy)]
+pub(super) struct PairFrame {
+    /// The end tokens between the two.
+    pub separators: u32,
+    pub has_second_type: bool,
+}
+
 impl Tokenizer {
     pub fn scheme(&self) -> Result<Scheme<'_>, ModelError> {
         let (normalizers, splitters) = (steps(&self.normalizer), steps(&self.pre_tokenizer));
@@ -99,7 +107,7 @@ impl Tokenizer {
             let steps = [names(&normalizers), names(&splitters)].concat();
             ModelError::unsupported(
                 format!("this {kind:?} tokenizer, whose steps are {steps:?}"),
-                "the tokenizers of GPT-2, SmolLM, Qwen2, Llama 2 and 3, BERT and XLM-R",
+                "the tokenizers of GPT-2, SmolLM, Qwen2, Llama 2 and 3, BERT, RoBERTa and XLM-R",
             )
         })
     }
@@ -114,6 +122,20 @@ impl Tokenizer {
             Some(ends.map(|end| end["SpecialToken"]["id"].as_str()))
         });
         frame.unwrap_or_default()
+    }
+
+    /// `None` unless a pair is framed as BERT or RoBERTa does it.
+    pub fn pair_frame(&self) -> Option<PairFrame> {
+        let frame = |separators, has_second_type| Some(PairFrame { separators, has_second_type });
+        steps(&self.post_processor).into_iter().find_map(|step| match step["type"].as_str()? {
+            "BertProcessing" => frame(1, true),
+            "RobertaProcessing" => frame(2, false),
+            _ => match &step["pair"].as_array()?[..] {
+                [_, _, _, second, _] => frame(1, second["Sequence"]["type_id"] == 1),
+                [_, _, _, _, second, _] if second["Sequence"]["type_id"] == 0 => frame(2, false),
+                _ => None,
+            },
+        })
     }
 }
 

@@ -40,7 +40,8 @@ pub(super) fn describe(folder: &Path, config: &Config, gguf: &mut Gguf) -> Resul
     let scheme = tokenizer.scheme()?;
     let damaged = |fault: String| ModelError::damaged(&path, fault);
 
-    let mut tokens = tokens(&tokenizer, config.vocab_size).map_err(damaged)?;
+    let mut tokens =
+        tokens(&tokenizer, config.vocab_size + config.second_tokens()).map_err(damaged)?;
     describe_special_tokens(&tokenizer, &settings, config, &mut tokens, gguf);
     describe_scheme(&scheme, &tokenizer, &mut tokens, gguf).map_err(damaged)?;
     let texts: Vec<&str> = tokens.iter().map(|token| token.text.as_str()).collect();

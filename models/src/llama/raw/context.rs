@@ -31,6 +31,8 @@ pub(in crate::llama) struct Settings {
     pub sequences: usize,
     /// The most rows of logits in one decode. An encoder has no limit.
     pub outputs: Option<usize>,
+    /// How an encoder makes one output of each sequence, if it does.
+    pub pooling: sys::llama_pooling_type,
     pub is_tapped: bool,
     pub may_use_flash_attention: bool,
 }
@@ -52,8 +54,9 @@ impl Context {
         params.no_perf = true;
         match settings.outputs {
             Some(outputs) => params.n_outputs_max = outputs as u32,
-            None => params.pooling_type = sys::LLAMA_POOLING_TYPE_NONE,
+            None => params.pooling_type = settings.pooling,
         }
+        params.embeddings = settings.pooling != sys::LLAMA_POOLING_TYPE_NONE;
         if settings.is_tapped {
             params.cb_eval = Some(on_node);
             params.cb_eval_user_data = tap.get().cast();
@@ -111,6 +114,21 @@ impl Context {
         unsafe {
             let row = NonNull::new(sys::llama_get_logits_ith(self.context.as_ptr(), index as i32))?;
             Some(std::slice::from_raw_parts(row.as_ptr(), self.model.n_vocab() as usize))
+        }
+    }
+
+    /// The pooled output of a sequence of the last decode.
+    pub fn pooled(&mut self, sequence: usize) -> Option<&[f32]> {
+        let (context, model) = (self.context.as_ptr(), super::pointer(&self.model));
+        // SAFETY: an output that is not null has the length that llama.h gives for its pooling,
+        // until the next decode.
+        unsafe {
+            let length = match sys::llama_pooling_type(context) {
+                sys::LLAMA_POOLING_TYPE_RANK => sys::llama_model_n_cls_out(model) as usize,
+                _ => sys::llama_model_n_embd_out(model) as usize,
+            };
+            let values = NonNull::new(sys::llama_get_embeddings_seq(context, sequence as i32))?;
+            Some(std::slice::from_raw_parts(values.as_ptr(), length))
         }
     }
 

@@ -18,7 +18,7 @@ use std::collections::VecDeque;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use llama_cpp_2::llama_backend::LlamaBackend;
 use llama_cpp_2::model::LlamaModel;
@@ -106,6 +106,15 @@ fn remedy(reason: &str) -> &'static str {
     }
 }
 
+type Hook = Box<dyn Fn(&str) + Send + Sync>;
+static BEFORE_GIVING_UP: OnceLock<Hook> = OnceLock::new();
+
+/// `hook` gets the reason when llama.cpp cannot go on, on the thread that failed. If it returns, the
+/// process ends. Only the first hook is kept.
+pub fn before_giving_up(hook: impl Fn(&str) + Send + Sync + 'static) {
+    let _ = BEFORE_GIVING_UP.set(Box::new(hook));
+}
+
 /// llama.cpp cannot go on after some damaged files. The process ends as it does on any other error,
 /// with a reason and status 2.
 fn give_up(reason: &str) -> ! {
@@ -114,6 +123,9 @@ fn give_up(reason: &str) -> ! {
         safe fn _Exit(status: c_int) -> !;
     }
     let _ = writeln!(io::stderr(), "error: llama.cpp gave up: {reason}. {}", remedy(reason));
+    if let Some(hook) = BEFORE_GIVING_UP.get() {
+        hook(reason);
+    }
     _Exit(2)
 }
 
