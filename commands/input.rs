@@ -11,8 +11,8 @@ use newsjury_sources::output::spare_from_stdout;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct InputArgs {
-    /// Tables (CSV, TSV, JSON, Parquet, Excel), texts or web pages of one article each, or folders
-    /// of them; - is stdin
+    /// Tables (CSV, TSV, JSON, Parquet, Excel), feeds, exports of chats and news databases, WARC,
+    /// texts, Word files, PDFs, web pages, folders of them, or links; - is stdin
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A file or folder whose articles are all real (the first label); may be repeated
@@ -24,10 +24,11 @@ pub(crate) struct InputArgs {
     /// Read only the first N articles of each file
     #[arg(long, value_name = "N", help_heading = "Input")]
     limit: Option<NonZeroUsize>,
-    /// The column of texts [default: text, article, content, body or the like]
+    /// The column of texts: a name, a number from 1, or a nested field such as fields.body
+    /// [default: text, article, content, body or the like]
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     text_column: Option<String>,
-    /// The column of headlines [default: title or headline]
+    /// The column of headlines, or "" for none [default: title or headline]
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     title_column: Option<String>,
     /// The column of ids [default: id or the like, or else the row's number]
@@ -53,6 +54,15 @@ pub(crate) struct InputArgs {
     /// The sheet of a workbook [default: the only one with a column of texts]
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     sheet: Option<String>,
+    /// A table's first row is an article; give its columns by number [default: going by that row]
+    #[arg(long, help_heading = "Input", requires = "text_column")]
+    no_header: bool,
+    /// Fetch the link of each item of a feed, or row of a table, and read that page as its text
+    #[arg(long, help_heading = "Input")]
+    full_text: bool,
+    /// Let redirects and followed links reach this machine, private networks and your proxy
+    #[arg(long, help_heading = "Input")]
+    allow_private_links: bool,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
@@ -62,6 +72,7 @@ enum InputFormat {
     Jsonl,
     Text,
     Html,
+    Feed,
 }
 
 fn parse_mapping(mapping: &str) -> Result<(String, String), &'static str> {
@@ -72,6 +83,10 @@ fn parse_mapping(mapping: &str) -> Result<(String, String), &'static str> {
 impl InputArgs {
     pub(crate) fn is_empty(&self) -> bool {
         self.files.is_empty() && self.real.is_empty() && self.fake.is_empty()
+    }
+
+    pub(crate) fn take_label_column(&mut self) -> Option<String> {
+        self.label_column.take()
     }
 
     /// Reads stdin when no file is named.
@@ -157,6 +172,9 @@ impl InputArgs {
         options.limit = self.limit.map(NonZeroUsize::get);
         options.encoding = self.encoding.clone();
         options.sheet = self.sheet.clone();
+        options.has_no_header = self.no_header;
+        options.follows_links = self.full_text;
+        options.allows_private_links = self.allow_private_links;
         options.id_column = self.id_column.clone();
         options.title_column = self.title_column.clone();
         options.text_column = self.text_column.clone();
@@ -166,6 +184,7 @@ impl InputArgs {
             InputFormat::Jsonl => Format::JsonLines,
             InputFormat::Text => Format::Text,
             InputFormat::Html => Format::WebPage,
+            InputFormat::Feed => Format::Feed,
         });
         options
     }

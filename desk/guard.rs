@@ -76,6 +76,11 @@ impl Guard {
         }
     }
 
+    /// With the variable that gives it to another process.
+    pub(super) fn token(&self) -> Option<(&'static str, String)> {
+        Some(TOKEN_VARIABLE).zip(self.token.clone())
+    }
+
     fn is_own(&self, host: &str, own: IpAddr) -> bool {
         let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
         host == "localhost"

@@ -9,6 +9,7 @@ mod connections;
 mod export;
 mod guard;
 mod problem;
+pub(crate) mod restart;
 mod routes;
 mod store;
 mod worker;
@@ -36,6 +37,7 @@ struct Desk {
     /// Places for articles that wait for the model.
     seats: Arc<Semaphore>,
     uploads: Arc<Semaphore>,
+    allows_private_links: bool,
 }
 
 impl Desk {
@@ -56,6 +58,7 @@ pub(crate) fn serve(
     mut bench: Bench,
     store: Store,
     most_waiting: usize,
+    allows_private_links: bool,
     when_ready: impl FnOnce(),
 ) -> Result<()> {
     let store = Arc::new(store);
@@ -66,10 +69,13 @@ pub(crate) fn serve(
         clerk: clerk.clone(),
         seats: Arc::new(Semaphore::new(most_waiting)),
         uploads: Arc::new(Semaphore::new(UPLOADS_AT_ONCE)),
+        allows_private_links,
     };
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let _entered = runtime.enter();
+    let teller = clerk.clone();
+    restart::prepare(&listener, guard.token(), move |reason| teller.give_up(reason))?;
     listener.set_nonblocking(true)?;
     let listener = tokio::net::TcpListener::from_std(listener)?;
     runtime.spawn(connections::accept(listener, routes::all(desk, guard)?));

@@ -1,14 +1,17 @@
 //! The one thread that runs the models. Requests go first, and queues get the time between them.
 
+use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use tokio::sync::{OwnedSemaphorePermit, oneshot};
+use anyhow::{Context, Result, bail};
+use futures_util::future::{Either, select};
+use tokio::sync::{OwnedSemaphorePermit, oneshot, watch};
 
 use super::bench::Bench;
+use super::restart;
 use super::store::Store;
 
 /// Cached rows come faster than a disk commits, so what takes this long is stored together.
@@ -27,6 +30,8 @@ struct Shared {
     is_backlog_current: AtomicBool,
     /// Why queues stand still.
     fault: Mutex<Option<String>>,
+    /// Why the worker will never answer.
+    last_words: watch::Sender<Option<String>>,
 }
 
 /// Takes work to the worker.
@@ -66,7 +71,19 @@ impl Clerk {
                 let _ = reply.send(result);
             }
         })));
-        answer.await.context("the desk is stopping")?
+        let mut last_words = self.shared.last_words.subscribe();
+        let gave_up = async { last_words.wait_for(Option::is_some).await.ok()?.clone() };
+        match select(answer, pin!(gave_up)).await {
+            Either::Left((answer, _)) => answer.context("the desk is stopping")?,
+            Either::Right((why, _)) => bail!(
+                "{}. The desk is starting again; if it happens again, this article is the cause",
+                why.unwrap_or_default()
+            ),
+        }
+    }
+
+    pub(super) fn give_up(&self, reason: &str) {
+        self.shared.last_words.send_replace(Some(restart::gave_up(reason)));
     }
 
     /// Rows have come or gone, or one has become urgent.
@@ -122,12 +139,16 @@ impl Worker {
         let (started, mut done) = (Instant::now(), Vec::new());
         while !self.backlog.is_empty() && started.elapsed() < STINT {
             let step = self.backlog.split_off(self.backlog.len().saturating_sub(bench.rows_a_step));
-            for alike in
-                store.articles(&step, bench.column.as_deref())?.chunk_by(|a, b| a.prior == b.prior)
-            {
+            let waiting = store.articles(&step, bench.column.as_deref())?;
+            for alike in waiting.chunk_by(|a, b| {
+                a.prior == b.prior
+                    && !restart::is_suspect(&a.article)
+                    && !restart::is_suspect(&b.article)
+            }) {
                 let articles = alike.iter().map(|waiting| waiting.article.clone()).collect();
                 let rows = alike.iter().map(|waiting| waiting.row);
-                done.extend(rows.zip(bench.score_rows(articles, alike[0].prior)?));
+                let found = restart::watched(articles, |it| bench.score_rows(it, alike[0].prior))?;
+                done.extend(rows.zip(found));
             }
         }
         store.add_findings(&done)

@@ -1,6 +1,5 @@
 //! Finds panels, word lists and probes by name or path, and keeps where each came from.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use newsjury_agents::cues::Cues;
@@ -12,6 +11,9 @@ use super::shipped;
 
 /// Ends the panel's fingerprint in the identity of answers about whole articles.
 pub(crate) const WHOLE: &str = "+whole";
+
+/// For a panel, a word list or probes.
+const MAX_MEGABYTES: u64 = 32;
 
 pub(crate) struct Sourced<T> {
     /// A built-in name or an absolute path.
@@ -25,7 +27,8 @@ pub(crate) fn split_identity(identity: &str) -> (&str, &str) {
 }
 
 fn read(path: &Path) -> Result<String> {
-    fs::read_to_string(path).map_err(|error| Error::Read(path.to_owned(), error))
+    newsjury_sources::read_at_most(path, MAX_MEGABYTES)
+        .map_err(|error| Error::Read(path.to_owned(), error))
 }
 
 pub(super) fn from_file<T>(

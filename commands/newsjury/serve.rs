@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::commands::Outcome;
 use crate::commands::model_flags::ScorerArgs;
-use crate::desk::{self, Bench, Guard, Store};
+use crate::desk::{self, Bench, Guard, Store, restart};
 use crate::newsroom::room::parse_share;
 
 /// Open a review desk in the browser, with a JSON API
@@ -46,6 +46,9 @@ pub(super) struct Args {
     /// new queue keeps it, unless its upload gives another [default: as for `check`]
     #[arg(long, value_name = "P", value_parser = parse_share)]
     prior: Option<f64>,
+    /// Let the links that the desk is sent reach this machine, private networks and your proxy
+    #[arg(long)]
+    allow_private_links: bool,
     #[command(flatten)]
     scorer: ScorerArgs,
 }
@@ -61,7 +64,10 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let plan = args.scorer.plan()?;
     let guard = Guard::new(args.host, &args.allow_host)?;
     let wanted = SocketAddr::new(args.host, args.port);
-    let listener = TcpListener::bind(wanted)
+    let inherited = restart::listener();
+    let is_restart = inherited.is_some();
+    let listener = inherited
+        .map_or_else(|| TcpListener::bind(wanted), Ok)
         .with_context(|| format!("cannot listen on {wanted}; choose another --port or --host"))?;
     let usual = || dirs::data_dir().map(|folder| folder.join("newsjury").join("desk.sqlite"));
     let path = args.database.or_else(usual).context("name a file with --database")?;
@@ -75,9 +81,17 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let store = Store::new(database, bench.panel_name(), judge)?;
     tracing::info!("Queues and marks are kept in {}. Ctrl-C stops the desk.", path.display());
     let link = guard.link(listener.local_addr()?);
-    desk::serve(listener, guard, bench, store, args.max_waiting.into(), || {
-        // The desk is of use with nobody to read this.
-        let _ = writeln!(stdout(), "{link}");
-    })?;
+    desk::serve(
+        listener,
+        guard,
+        bench,
+        store,
+        args.max_waiting.into(),
+        args.allow_private_links,
+        || {
+            // The desk is of use with nobody to read this.
+            let _ = (!is_restart).then(|| writeln!(stdout(), "{link}"));
+        },
+    )?;
     Ok(Outcome::Complete)
 }

@@ -1,6 +1,5 @@
 //! A file becomes a queue, by the reader that the commands use.
 
-use std::fs::File;
 use std::path::Path;
 
 use axum::Json;
@@ -22,6 +21,8 @@ const FILE: Limit = Limit { megabytes: 250, seconds: 600 };
 const MOST_ROWS: usize = 100_000;
 /// A packed file may hold far more than it weighs.
 const MOST_TEXT_MEGABYTES: usize = 1_000;
+/// They are fetched while the request waits.
+const MOST_LINKS: usize = 200;
 const MOST_NAME_BYTES: usize = 240;
 
 /// The file's name, and the commands' flags for reading and judging it.
@@ -31,6 +32,12 @@ const MOST_NAME_BYTES: usize = 240;
 pub(super) struct Upload {
     /// The file's name, which tells its form.
     name: String,
+    /// A page or a feed to fetch, in place of the request's body.
+    url: Option<String>,
+    /// As `--full-text`, for at most 200 links.
+    full_text: Option<bool>,
+    /// As `--no-header`.
+    no_header: Option<bool>,
     /// As `--text-column`.
     text_column: Option<String>,
     /// As `--title-column`.
@@ -73,18 +80,23 @@ pub(super) async fn add_queue(
     if Path::new(&name).file_name() != Some(name.as_ref()) || name.len() > MOST_NAME_BYTES {
         return Err(Problem::bad_request("give the file's name, such as queue.csv"));
     }
-    // With no name, so that nobody else can open it, and it is gone however the desk ends.
-    let mut spool = tokio::fs::File::from_std(tempfile::tempfile()?);
-    body.copy_to(&mut spool, FILE).await?;
-    let spool = spool.into_std().await;
+    let file = match &upload.url {
+        Some(url) => InputFile::link(url),
+        None => {
+            // With no name, so that nobody else can open it, and it is gone however the desk ends.
+            let mut spool = tokio::fs::File::from_std(tempfile::tempfile()?);
+            body.copy_to(&mut spool, FILE).await?;
+            InputFile::opened(&name, spool.into_std().await)
+        }
+    };
     let added = desk.on_disk(move |desk| {
         let _turn = turn;
-        import(desk, spool, &name, upload)
+        import(desk, file, &name, upload)
     });
     Ok((StatusCode::CREATED, Json(added.await?)))
 }
 
-fn import(desk: &Desk, spool: File, name: &str, upload: Upload) -> Result<Added, Problem> {
+fn import(desk: &Desk, file: InputFile, name: &str, upload: Upload) -> Result<Added, Problem> {
     let prior =
         upload.prior.as_deref().map(parse_share).transpose().map_err(Problem::bad_request)?;
     if prior.is_some() && !desk.about.takes_prior {
@@ -96,7 +108,10 @@ fn import(desk: &Desk, spool: File, name: &str, upload: Upload) -> Result<Added,
         (upload.id_column, upload.encoding, upload.sheet);
     options.keep.extend(desk.about.column.clone());
     options.limit = Some(MOST_ROWS + 1);
-    let file = InputFile::opened(name, spool);
+    options.has_no_header = upload.no_header.unwrap_or_default();
+    options.follows_links = upload.full_text.unwrap_or_default();
+    (options.max_links, options.allows_private_links) =
+        (Some(MOST_LINKS), desk.allows_private_links);
     let (opened, notices) = with_notices(|| Input::open(&[file], &options));
     let input = opened.map_err(Problem::bad_request)?;
 

@@ -144,12 +144,14 @@ fn insert_row(
     let row = database.prepare_cached(sql)?.insert(cells)?;
     let kept: Map<_, _> =
         columns.iter().cloned().zip(kept.iter().cloned().map(Value::from)).collect();
-    let sql = "INSERT INTO articles (queue_row, kept, title, text) VALUES (?1, ?2, ?3, ?4)";
+    let sql =
+        "INSERT INTO articles (queue_row, kept, title, text, unread) VALUES (?1, ?2, ?3, ?4, ?5)";
     database.prepare_cached(sql)?.execute(params![
         row,
         Value::from(kept).to_string(),
         title,
-        text
+        text,
+        article.unread
     ])?;
     Ok(row)
 }

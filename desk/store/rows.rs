@@ -102,6 +102,7 @@ fn read_article(cells: &rusqlite::Row, column: Option<&str>) -> Result<Article> 
     let mut article =
         Article::new(cells.get::<_, String>("title")?, cells.get::<_, String>("text")?);
     (article.id, article.provenance) = (cells.get("article_id")?, provenance(cells)?);
+    article.unread = cells.get("unread")?;
     let mut kept: HashMap<String, String> = serde_json::from_str(&cells.get::<_, String>("kept")?)?;
     article.kept.extend(column.and_then(|column| kept.remove(column)));
     Ok(article)
@@ -138,7 +139,7 @@ impl Store {
         column: Option<&str>,
     ) -> Result<Vec<Waiting>> {
         let sql = format!(
-            "SELECT r.id, article_id, url, source, date, kept, title, text, prior
+            "SELECT r.id, article_id, url, source, date, kept, title, text, unread, prior
             FROM queue_rows r {WITH_ARTICLE} JOIN queues q ON q.id = r.queue
             WHERE r.id IN (SELECT value FROM json_each(:rows))"
         );
@@ -194,7 +195,7 @@ impl Store {
         mut take: impl FnMut(Article, Mark, Option<RowScores>) -> Result<()>,
     ) -> Result<()> {
         let sql = format!(
-            "SELECT {ROW_COLUMNS}, kept, title, text, name, scores FROM {DESK_ROWS} {WITH_ARTICLE}
+            "SELECT {ROW_COLUMNS}, kept, title, text, unread, name, scores FROM {DESK_ROWS} {WITH_ARTICLE}
             WHERE m.id IN (SELECT max(m.id) FROM {DESK_ROWS} {WITH_ARTICLE}
                 WHERE m.id IS NOT NULL GROUP BY title, text)
             ORDER BY r.id"

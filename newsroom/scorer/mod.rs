@@ -191,6 +191,8 @@ impl Scorer {
                     _ => Ok(None),
                 }
             });
+            let assessment =
+                article.unread.clone().map_or(assessment, |why| Err(Unscored::Unread(why)));
             Scored { article, cues, assessment }
         };
         Ok(articles.into_iter().map(scored).collect())

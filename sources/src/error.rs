@@ -10,42 +10,61 @@ use newsjury_text::first_characters;
 
 /// A refusal, with the file, the line where there is one, and the way out.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ReadError(String);
+#[error("{message}")]
+pub struct ReadError {
+    message: String,
+    is_of_other_kind: bool,
+}
 
 pub(crate) type Result<T> = std::result::Result<T, ReadError>;
 
 impl ReadError {
     pub(crate) fn new(problem: impl Display) -> Self {
-        Self(problem.to_string())
+        Self { message: problem.to_string(), is_of_other_kind: false }
     }
 
     pub(crate) fn at(line: usize, problem: impl Display) -> Self {
-        Self(format!("line {line}: {problem}"))
+        Self::new(format!("line {line}: {problem}"))
     }
 
     /// A library's refusal. Its words may quote the file at any length.
     pub(crate) fn damaged(what: &str, cause: impl Display) -> Self {
         let cause: String =
             cause.to_string().chars().filter(|c| !c.is_control()).take(200).collect();
-        Self(format!(
+        Self::new(format!(
             "this {what} is damaged, cut short or of a rare kind ({cause}); copy or save it again"
         ))
     }
 
     pub(crate) fn in_file(self, name: &str) -> Self {
-        Self(format!("{name}: {self}"))
+        self.within(name)
+    }
+
+    pub(crate) fn within(self, place: impl Display) -> Self {
+        Self { message: format!("{place}: {self}"), ..self }
+    }
+
+    /// Says that the file is sound and holds no articles, so that a folder can do without it.
+    pub(crate) fn of_other_kind(self) -> Self {
+        Self { is_of_other_kind: true, ..self }
+    }
+
+    pub(crate) fn is_of_other_kind(&self) -> bool {
+        self.is_of_other_kind
     }
 }
 
 impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
-        Self(format!("cannot be read: {error}"))
+        Self::new(format!("cannot be read: {error}"))
     }
 }
 
 thread_local! {
     static EXPECTS_PANIC: Cell<bool> = const { Cell::new(false) };
+    /// The place of one that was expected, for the fuzzer.
+    #[cfg(test)]
+    pub(crate) static FIRST_PANIC: Cell<Option<String>> = const { Cell::new(None) };
 }
 
 /// The libraries for binary formats panic on some damaged files. Any other panic still reaches the
@@ -55,6 +74,8 @@ pub(crate) fn without_panic<T>(what: &str, read: impl FnOnce() -> Result<T>) -> 
     HUSHED.call_once(|| {
         let earlier = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
+            #[cfg(test)]
+            FIRST_PANIC.set(FIRST_PANIC.take().or(panic.location().map(ToString::to_string)));
             if !EXPECTS_PANIC.get() {
                 earlier(panic);
             }

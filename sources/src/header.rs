@@ -18,7 +18,7 @@ pub(crate) enum Sign {
     Sure,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Header {
     pub(crate) names: Vec<String>,
     /// `None` for a single column, whose commas are then text.

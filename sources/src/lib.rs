@@ -18,4 +18,5 @@ pub mod scores;
 mod shard;
 
 pub use error::listed;
+pub use lines::read_at_most;
 pub use shard::Shard;

@@ -1,6 +1,8 @@
 //! Numbered lines of text, of bounded size.
 
-use std::io::{BufRead, BufReader, Read};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -71,6 +73,20 @@ pub(crate) fn decoded(bytes: Box<dyn Read + Send>, encoding: Option<&'static Enc
         .strip_bom(true)
         .build(bytes);
     Box::new(BufReader::with_capacity(1 << 16, text))
+}
+
+/// As `fs::read_to_string`, for a file that may be of any size, or never end.
+pub fn read_at_most(path: &Path, megabytes: u64) -> io::Result<String> {
+    String::from_utf8(at_most(File::open(path)?, megabytes)?)
+        .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8"))
+}
+
+pub(crate) fn at_most(bytes: impl Read, megabytes: u64) -> io::Result<Vec<u8>> {
+    let mut all = Vec::new();
+    if bytes.take(megabytes * 1_000_000 + 1).read_to_end(&mut all)? as u64 > megabytes * 1_000_000 {
+        return Err(io::Error::other(format!("it is over the limit of {megabytes} MB")));
+    }
+    Ok(all)
 }
 
 pub(crate) fn too_long(line: usize) -> ReadError {

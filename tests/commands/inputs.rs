@@ -80,7 +80,7 @@ fn what_is_no_file_of_articles_is_refused() {
     let desk = Desk::new();
     audit(&desk, &["."], "").exits(2).says("is a folder");
     audit(&desk, &["missing.csv"], "").exits(2).says("missing.csv: cannot be read");
-    audit(&desk, &["https://example.invalid/story"], "").exits(2).says("not fetched");
+    audit(&desk, &["https://"], "").exits(2).says("the link is not valid");
     audit(&desk, &[], "").exits(2).says("name a FILE");
 }
 

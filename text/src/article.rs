@@ -14,7 +14,7 @@ pub struct Article {
     pub id: String,
     /// May be empty.
     pub title: String,
-    /// As it is in the file. May be empty.
+    /// As it is in the file, unless that is HTML. May be empty.
     pub text: String,
     /// An index into the label names. `None` is unlabelled.
     pub label: Option<usize>,
@@ -28,6 +28,8 @@ pub struct Article {
     /// For a plain text file, the characters at which the title and the text start in it.
     pub file_offsets: Option<[usize; 2]>,
     pub provenance: Provenance,
+    /// Why the text is empty, where the reader knows: a paywall, say, or a link that failed.
+    pub unread: Option<String>,
 }
 
 /// Where and when an article appeared, as far as its input says. It never feeds a score.

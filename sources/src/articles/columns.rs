@@ -1,5 +1,6 @@
 //! Which column holds what.
 
+use super::fields::Fields;
 use super::options::ReadOptions;
 use crate::error::{ReadError, Result, listed, quoted};
 
@@ -53,7 +54,9 @@ pub(super) fn bare(name: &str) -> String {
 /// The role that a column of this name could have. A flag outranks the usual names.
 pub(super) fn role_of(name: &str, options: &ReadOptions) -> Option<Role> {
     let name = bare(name);
-    let is_chosen = |role: &Role| role.chosen(options).is_some_and(|chosen| bare(chosen) == name);
+    let is_chosen = |role: &Role| {
+        role.chosen(options).is_some_and(|chosen| !chosen.is_empty() && bare(chosen) == name)
+    };
     let chosen = Role::ALL.into_iter().find(is_chosen);
     chosen.or_else(|| Role::ALL.into_iter().find(|role| role.has_name(&name)))
 }
@@ -70,6 +73,7 @@ pub(super) struct Columns {
     pub(super) title: Option<usize>,
     pub(super) text: usize,
     pub(super) label: Option<usize>,
+    pub(super) fields: Fields,
 }
 
 impl Columns {
@@ -80,14 +84,19 @@ impl Columns {
         let (id, mut title) = (find(Role::Id)?, find(Role::Title)?);
         // Headlines are the text only where no unknown column could be.
         let all_known = header.iter().all(|it| it.is_empty() || role_of(it, options).is_some());
-        let text = find(Role::Text)?.or_else(|| title.take_if(|_| all_known)).ok_or_else(|| {
+        let fields = Fields::find(header, options);
+        let link = fields.url.first().copied();
+        let text = find(Role::Text)?.or(link.filter(|_| options.follows_links));
+        let text = text.or_else(|| title.take_if(|_| all_known)).ok_or_else(|| {
+            let links = if link.is_some() { ", or fetch the links with --full-text" } else { "" };
             ReadError::new(format!(
-                "no column is named text, or the like; the header has {}. Name the one that holds \
-                 the text with --text-column, or add a header if that row is data",
+                "no column is named text, or the like; the header has {}. Name or number the one \
+                 that holds the text with --text-column{links}",
                 listed(header)
             ))
         })?;
-        Ok(Self { id, title, text, label })
+        let title = title.filter(|&title| title != text);
+        Ok(Self { id, title, text, label, fields })
     }
 }
 
@@ -98,7 +107,12 @@ pub(super) fn find_role(
 ) -> Result<Option<usize>> {
     let (own, _) = role.names();
     if let Some(chosen) = role.chosen(options) {
-        return position(header, chosen).map(Some).ok_or_else(|| {
+        if chosen.is_empty() && role == Role::Title {
+            return Ok(None);
+        }
+        let numbered =
+            || chosen.parse::<usize>().ok()?.checked_sub(1).filter(|&it| it < header.len());
+        return position(header, chosen).or_else(numbered).map(Some).ok_or_else(|| {
             let (chosen, columns) = (quoted(chosen), listed(header));
             ReadError::new(format!("no column {chosen} for --{own}-column; there are {columns}"))
         });
@@ -108,6 +122,10 @@ pub(super) fn find_role(
     if found.iter().any(|&column| bare(&header[column]) == own) {
         found.retain(|&column| bare(&header[column]) == own);
     }
+    // It is no rival, since it wins in each row that has it.
+    if found.len() > 1 {
+        found.retain(|&column| bare(&header[column]) != "fulltext");
+    }
     // The wrong one of two ids changes no score.
     if found.len() > 1 && role != Role::Id {
         let rivals = listed(found.iter().map(|&column| &header[column]));
@@ -115,4 +133,11 @@ pub(super) fn find_role(
         return Err(ReadError::new(problem));
     }
     Ok(found.first().copied())
+}
+
+pub(super) fn nested_text() -> ReadError {
+    ReadError::new(
+        "the text is nested data; name the field inside it, as in --text-column text.body, or give \
+         each article an object of its own, as pandas does with orient=\"records\"",
+    )
 }

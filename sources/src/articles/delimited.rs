@@ -28,7 +28,9 @@ pub(super) fn first_lines(mut lines: Lines) -> Result<Vec<String>> {
 pub(super) fn header(lines: &[String], options: &ReadOptions) -> Option<Header> {
     let rows = lines.iter().map(|line| if line.len() > MAX_HEADER_BYTES { "" } else { line });
     let sign = |role| if role == Role::Text { Sign::Strong } else { Sign::Weak };
-    Header::find(rows, |name| role_of(name, options).map(sign))
+    // A column may be chosen by its number, which any row may hold.
+    let is_name = |name: &str| name.trim().parse::<usize>().is_err();
+    Header::find(rows, |name| role_of(name, options).filter(|_| is_name(name)).map(sign))
 }
 
 /// Whether a file that might be prose is a table, going by its header.

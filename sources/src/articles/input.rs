@@ -3,18 +3,20 @@
 use std::mem::take;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
 use newsjury_text::Article;
 use rustc_hash::FxHashMap;
 use tracing::warn;
 
 use super::columns::position;
-use super::file::ArticleFile;
+use super::fields::remove_markup;
+use super::file::{ArticleFile, Opener};
 use super::folder;
+use super::follow::follow_links;
+use super::input_file::InputFile;
 use super::labels::{Labels, Meaning};
-use super::layout::unpacked_name;
+use super::links::is_link;
 use super::options::ReadOptions;
-use super::source::InputFile;
+use super::source::unpacked_name;
 use super::survey::{LabelSurvey, RowSurvey};
 use crate::Shard;
 use crate::error::{ReadError, Result, listed, quoted};
@@ -42,11 +44,12 @@ impl Input {
         if files.iter().filter(|file| file.path == Path::new("-")).count() > 1 {
             return Err(ReadError::new("stdin (-) can be read only once"));
         }
-        let encoding = encoding(options)?;
-        let folders = files.iter().map(|file| folder::expand(file, options.limit));
-        let files = folders.collect::<Result<Vec<_>>>()?.concat();
-        let files = files.iter().map(|file| ArticleFile::open(file, options, encoding));
-        let files = files.collect::<Result<Vec<_>>>()?;
+        let mut opener = Opener::new(options)?;
+        let opened = files.iter().map(|file| folder::open(file, &mut opener, files.len() > 1));
+        let mut files: Vec<_> = opened.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        for file in files.iter_mut().filter(|file| options.follows_links && file.has_links()) {
+            follow_links(file, &mut opener)?;
+        }
         let labels = Labels::new(&files, options)?;
         let kept_columns = kept_columns(&files, options)?;
         let parts = id_prefixes(&files).into_iter().zip(files).map(|(id_prefix, file)| {
@@ -108,9 +111,14 @@ impl Input {
         }
         article.kept = part.kept.iter().map(|&column| copy(column)).collect();
         article.source = file.name.clone();
-        article.text = take(&mut cells[columns.text]);
+        article.provenance = columns.fields.provenance(&cells);
+        article.unread = cells.get_mut(file.header.len()).map(take).filter(|why| !why.is_empty());
+        let text = columns.fields.text_column(&cells, columns.text);
+        article.text = take(&mut cells[text]);
         if file.is_plain_text() {
             super::plain_text::take_headline(&mut article);
+        } else if file.is_table() {
+            remove_markup(&mut article);
         }
         article
     }
@@ -147,7 +155,8 @@ impl Input {
                 len += 1;
             }
             if len == before {
-                warn!("{} has a header and no rows", file.spoken_name());
+                let what = if file.is_table() { "a header and no rows" } else { "no articles" };
+                warn!("{} has {what}", file.spoken_name());
             }
         }
         if len == 0 {
@@ -157,16 +166,6 @@ impl Input {
         rows.report();
         Ok((len, hasher.finalize().to_hex()[..16].to_owned()))
     }
-}
-
-/// `None` for UTF-8, which is checked and not converted.
-pub(super) fn encoding(options: &ReadOptions) -> Result<Option<&'static Encoding>> {
-    let Some(name) = &options.encoding else { return Ok(None) };
-    let encoding = Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
-        let usual = "utf-8, utf-16le, windows-1252, latin1, macintosh and shift_jis";
-        ReadError::new(format!("{} is no known --encoding; usual ones are {usual}", quoted(name)))
-    })?;
-    Ok(Some(encoding).filter(|&encoding| encoding != UTF_8))
 }
 
 fn kept_columns(files: &[ArticleFile], options: &ReadOptions) -> Result<Vec<String>> {
@@ -184,7 +183,8 @@ fn kept_columns(files: &[ArticleFile], options: &ReadOptions) -> Result<Vec<Stri
     for file in files.iter().filter(|_| options.discover) {
         let used = [Some(file.columns.text), file.columns.title, file.columns.label];
         for (column, name) in file.header.iter().enumerate() {
-            if !used.contains(&Some(column)) && position(&kept, name).is_none() {
+            let is_text = file.columns.fields.whole_text.contains(&column);
+            if !is_text && !used.contains(&Some(column)) && position(&kept, name).is_none() {
                 kept.push(name.clone());
             }
         }
@@ -207,7 +207,7 @@ fn id_prefixes(files: &[ArticleFile]) -> Vec<String> {
     }
     let prefix = |file: &ArticleFile| match (files.len(), uses[&stem(file)]) {
         (1, _) => String::new(),
-        (_, 1) => format!("{}:", stem(file)),
+        (_, 1) if !is_link(&file.name) => format!("{}:", stem(file)),
         _ => format!("{}:", file.name),
     };
     files.iter().map(prefix).collect()

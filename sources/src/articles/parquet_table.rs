@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use parquet::basic::ConvertedType;
-use parquet::column::reader::ColumnReader;
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::{AsBytes, DataType};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::record::Field;
@@ -13,9 +14,9 @@ use parquet::record::reader::RowIter;
 use parquet::schema::types::Type;
 use serde_json::Value;
 
+use super::columns::nested_text;
+use super::gzip::{MAX_GROWTH, grows_too_far};
 use super::handle::Handle;
-use super::json::require_text;
-use super::object::cell;
 use crate::error::{ReadError, Result, without_panic};
 use crate::lines::{MAX_ROW_BYTES, over_the_limit};
 
@@ -50,14 +51,7 @@ impl Rows {
     }
 
     fn of(reader: SerializedFileReader<Pages>, used: &[usize]) -> Result<Self> {
-        let (metadata, file) = (reader.metadata(), reader.metadata().file_metadata());
-        let schema = file.schema_descr();
-        let is_used = |leaf: &usize| used.contains(&schema.get_column_root_idx(*leaf));
-        for group in 0..metadata.num_row_groups() {
-            for leaf in (0..schema.num_columns()).filter(is_used) {
-                check_lists(&reader, group, leaf)?;
-            }
-        }
+        let file = reader.metadata().file_metadata();
         let all = file.schema().get_fields();
         // The library cannot read intervals, so they stay blank.
         let is_readable =
@@ -94,10 +88,17 @@ impl Rows {
                     .into(),
                 other => value(other),
             };
-            if column == text_column {
-                require_text(&value, None).map_err(fault)?;
-            }
-            cells[column] = cell(value);
+            cells[column] = match value {
+                Value::Null => String::new(),
+                Value::String(text) => text,
+                Value::Array(parts) if parts.iter().all(Value::is_string) => {
+                    Vec::from_iter(parts.iter().filter_map(Value::as_str)).join("\n\n")
+                }
+                Value::Array(_) | Value::Object(_) if column == text_column => {
+                    return Err(fault(nested_text()));
+                }
+                other => other.to_string(),
+            };
         }
         if cells.iter().map(String::len).sum::<usize>() > MAX_ROW_BYTES {
             return Err(fault(ReadError::new(over_the_limit())));
@@ -106,32 +107,74 @@ impl Rows {
     }
 }
 
-/// A row is built with a copy of each item, and a list may name one long text many times over.
-fn check_lists(reader: &SerializedFileReader<Pages>, group: usize, leaf: usize) -> Result<()> {
-    let about = reader.metadata().row_group(group);
-    if about.column(leaf).num_values() > about.num_rows().saturating_mul(MAX_VALUES_PER_ROW) {
-        let problem = format!("its lists are over the limit of {MAX_VALUES_PER_ROW} items");
-        return Err(ReadError::new(problem));
-    }
-    if about.column(leaf).column_descr().max_rep_level() == 0 {
-        return Ok(());
-    }
-    let column = reader.get_row_group(group).and_then(|group| group.get_column_reader(leaf));
-    let ColumnReader::ByteArrayColumnReader(mut column) = column.map_err(unreadable)? else {
-        return Ok(());
+/// Measures the first `limit` rows without building them. A dictionary holds a long text once, and
+/// any number of rows, or of a list's items, may name it.
+pub(super) fn check_size(mut file: Handle, used: &[usize], limit: Option<usize>) -> Result<()> {
+    let (packed, reader) = (file.seek(SeekFrom::End(0))?, open(file)?);
+    let (mut unpacked, mut rows_left) = (0u64, limit.unwrap_or(usize::MAX));
+    let mut add = |bytes: usize| {
+        unpacked += bytes as u64;
+        if grows_too_far(packed, unpacked) { Err(grown_too_far()) } else { Ok(()) }
     };
-    loop {
-        let (mut defined, mut repeated, mut items) = (Vec::new(), Vec::new(), Vec::new());
+    without_panic(WHAT, || {
+        let schema = reader.metadata().file_metadata().schema_descr();
+        let is_used = |leaf: &usize| used.contains(&schema.get_column_root_idx(*leaf));
+        for (group, about) in reader.metadata().row_groups().iter().enumerate() {
+            let rows = rows_left.min(about.num_rows().try_into().unwrap_or(0));
+            for leaf in (0..schema.num_columns()).filter(|leaf| rows > 0 && is_used(leaf)) {
+                if about.column(leaf).num_values()
+                    > about.num_rows().saturating_mul(MAX_VALUES_PER_ROW)
+                {
+                    let problem =
+                        format!("its lists are over the limit of {MAX_VALUES_PER_ROW} items");
+                    return Err(ReadError::new(problem));
+                }
+                match reader
+                    .get_row_group(group)
+                    .and_then(|it| it.get_column_reader(leaf))
+                    .map_err(unreadable)?
+                {
+                    ColumnReader::ByteArrayColumnReader(column) => measure(column, rows, &mut add)?,
+                    ColumnReader::FixedLenByteArrayColumnReader(column) => {
+                        measure(column, rows, &mut add)?
+                    }
+                    _ => add(rows)?,
+                }
+            }
+            rows_left -= rows;
+        }
+        Ok(())
+    })
+}
+
+fn measure<T: DataType>(
+    mut column: ColumnReaderImpl<T>,
+    rows: usize,
+    add: &mut impl FnMut(usize) -> Result<()>,
+) -> Result<()> {
+    add(rows)?;
+    let (mut defined, mut repeated, mut items) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..rows {
         let read = column.read_records(1, Some(&mut defined), Some(&mut repeated), &mut items);
-        let (rows, ..) = read.map_err(unreadable)?;
-        if items.iter().map(|item| item.len()).sum::<usize>() > MAX_ROW_BYTES {
+        if read.map_err(unreadable)?.0 == 0 {
+            break;
+        }
+        let bytes: usize = items.drain(..).map(|item| item.as_bytes().len()).sum();
+        if bytes > MAX_ROW_BYTES {
             let limit = MAX_ROW_BYTES / 1_000_000;
-            return Err(ReadError::new(format!("a list is over the limit of {limit} MB")));
+            return Err(ReadError::new(format!("a cell is over the limit of {limit} MB")));
         }
-        if rows == 0 {
-            return Ok(());
-        }
+        add(bytes + repeated.len())?;
+        defined.clear();
+        repeated.clear();
     }
+    Ok(())
+}
+
+fn grown_too_far() -> ReadError {
+    ReadError::new(format!(
+        "it unpacks to over the limit of {MAX_GROWTH} times its size; if that is right, save it as CSV"
+    ))
 }
 
 fn open(mut file: Handle) -> Result<SerializedFileReader<Pages>> {
@@ -196,6 +239,10 @@ impl ChunkReader for Pages {
                  different values; write the table with smaller row groups",
                 MAX_PAGE_BYTES / 1_000_000
             )))));
+        }
+        // A value takes 32 bytes beside its own.
+        if grows_too_far(self.len, bytes.max(dictionary * 32)) {
+            return Err(ParquetError::External(Box::new(grown_too_far())));
         }
         Ok(reader)
     }

@@ -33,7 +33,7 @@ pub(super) fn take_headline(article: &mut Article) {
     }
 }
 
-fn split_headline(text: &str) -> Option<(&str, &str)> {
+pub(super) fn split_headline(text: &str) -> Option<(&str, &str)> {
     let (first, rest) = text.trim_start().split_once(['\n', '\r'])?;
     let body = rest.trim_start();
     let gap = &text[text.len() - rest.len() - 1..text.len() - body.len()];

@@ -1,19 +1,18 @@
 //! JSON Lines from stdin, as they come. There is no first pass, so each line stands by itself.
 
 use std::io::{self, BufRead, Read};
-use std::mem::take;
+use std::mem::{replace, take};
 
 use newsjury_text::Article;
 use tracing::warn;
 
 use super::columns::{Role, find_role, position};
-use super::gzip;
-use super::input::encoding;
-use super::json;
+use super::fields::{Fields, remove_markup};
+use super::json::{self, Object};
 use super::labels::Labels;
-use super::object::Object;
 use super::options::{Format, ReadOptions};
 use super::survey::{LabelSurvey, RowSurvey};
+use super::{gzip, job_titles};
 use crate::error::{ReadError, Result, listed, quoted};
 use crate::lines::{MAX_ROW_BYTES, NOT_UTF8, Text, decoded, too_long};
 
@@ -42,12 +41,15 @@ pub struct Stream {
     rows: usize,
     label_survey: LabelSurvey,
     row_survey: RowSurvey,
+    /// The rest of the rows that one line wraps.
+    waiting: std::vec::IntoIter<Object>,
+    has_seen_job_title: bool,
 }
 
 impl Stream {
     /// Waits for the first bytes. `None`, with the bytes left unread, if they are not JSON Lines.
     pub fn from_stdin(options: &ReadOptions) -> Result<Option<Self>> {
-        let (encoding, labels) = (encoding(options)?, Labels::new(&[], options)?);
+        let (encoding, labels) = (options.encoding()?, Labels::new(&[], options)?);
         let is_json_lines = {
             let mut stdin = io::stdin().lock();
             let start = stdin.fill_buf()?;
@@ -60,7 +62,7 @@ impl Stream {
                 None => looks_like_json_lines(start),
             }
         };
-        Ok(is_json_lines.then(|| Self {
+        Ok((is_json_lines && !options.follows_links).then(|| Self {
             text: decoded(Box::new(io::stdin()), encoding),
             options: options.clone(),
             labels,
@@ -68,11 +70,16 @@ impl Stream {
             rows: 0,
             label_survey: LabelSurvey::default(),
             row_survey: RowSurvey::default(),
+            waiting: Default::default(),
+            has_seen_job_title: false,
         }))
     }
 
     fn next_object(&mut self) -> io::Result<Option<Result<Object>>> {
         loop {
+            if let Some(object) = self.waiting.next() {
+                return Ok(Some(Ok(object)));
+            }
             let mut line = Vec::new();
             let most = MAX_ROW_BYTES as u64 + 1;
             if self.text.by_ref().take(most).read_until(b'\n', &mut line)? == 0 {
@@ -86,24 +93,24 @@ impl Stream {
                 return Ok(Some(Err(too_long(self.lines))));
             }
             let line = str::from_utf8(&line).map_err(|_| ReadError::at(self.lines, NOT_UTF8));
-            let object = line.and_then(|line| json::parse(line, self.lines)).transpose();
-            if object.is_some() {
-                return Ok(object);
+            match line.and_then(|line| json::line_rows(line, self.lines, &self.options)) {
+                Ok(rows) => self.waiting = rows.into_iter(),
+                Err(fault) => return Ok(Some(Err(fault))),
             }
         }
     }
 
     fn row(&mut self, object: Result<Object>) -> StreamRow {
         self.rows += 1;
-        let given = object.as_ref().ok().and_then(|object| object.values.get(ROW_KEY)?.as_u64());
-        let number = given.map_or(self.rows, |number| number as usize);
+        let given = object.as_ref().ok().and_then(|object| object.get(ROW_KEY)?.get().parse().ok());
+        let number = given.unwrap_or(self.rows);
         let mut article = Article::default();
         article.id = number.to_string();
         article.kept = vec![String::new(); self.options.keep.len()];
         article.source = "-".to_owned();
         let line = self.lines;
         let fault = object.and_then(|object| {
-            self.fill(&mut article, object).map_err(|problem| ReadError::at(line, problem))
+            self.fill(&mut article, &object).map_err(|problem| ReadError::at(line, problem))
         });
         if fault.is_ok() {
             self.row_survey.add(&article);
@@ -111,14 +118,14 @@ impl Stream {
         StreamRow { number, article, fault: fault.err() }
     }
 
-    fn fill(&mut self, article: &mut Article, mut object: Object) -> Result<()> {
+    fn fill(&mut self, article: &mut Article, object: &Object) -> Result<()> {
         let options = &self.options;
-        let (mut keys, values): (Vec<_>, Vec<_>) = object.values.clone().into_iter().unzip();
-        let mut cells: Vec<String> = keys.iter().map(|key: &String| object.take(key)).collect();
+        let mut keys = object.keys();
+        let mut cells = keys.iter().map(|key| object.cell(key)).collect::<Result<Vec<_>>>()?;
         // Writers leave out a key whose value is null.
         let named = [&options.id_column, &options.title_column, &options.label_column];
         for name in named.into_iter().flatten().chain(&options.keep) {
-            if position(&keys, name).is_none() {
+            if !name.is_empty() && position(&keys, name).is_none() {
                 if self.rows == 1 {
                     warn!("the first line has no key {}. It is left blank", quoted(name));
                 }
@@ -139,15 +146,27 @@ impl Stream {
             self.label_survey.add(&cells[key], meaning);
             meaning.give_to(article, &cells[key]);
         }
-        article.title = find(Role::Title)?.map(|key| cells[key].clone()).unwrap_or_default();
+        match find(Role::Title)? {
+            Some(key) if !job_titles::are_in(&keys, key, &cells[key..=key], options) => {
+                article.title.clone_from(&cells[key]);
+            }
+            Some(_) if !replace(&mut self.has_seen_job_title, true) => {
+                warn!("{}", job_titles::NOTICE)
+            }
+            _ => {}
+        }
         let text = find(Role::Text)?.ok_or_else(|| {
-            let keys = listed(&keys[..values.len()]);
+            let keys = listed(object.keys());
             ReadError::new(format!(
                 "no key is named text, or the like, among [{keys}]; name one with --text-column"
             ))
         })?;
-        values.get(text).map_or(Ok(()), |text| json::require_text(text, None))?;
+        object.require_text(&keys[text], None)?;
+        let fields = Fields::find(&keys, options);
+        article.provenance = fields.provenance(&cells);
+        let text = fields.text_column(&cells, text);
         article.text = take(&mut cells[text]);
+        remove_markup(article);
         Ok(())
     }
 
@@ -182,8 +201,14 @@ fn looks_like_json_lines(start: &[u8]) -> bool {
         None => true,
         // A brace alone on its line opens an indented object.
         Some("{") => !start.contains('\n'),
-        Some(first) if first.starts_with('{') => true,
-        Some(first) if first.starts_with('[') => false,
-        Some(_) => lines.next().is_some_and(|line| matches!(json::parse(line, 2), Ok(Some(_)))),
+        // So does one that ends in an open list, and a JSON Feed is a whole.
+        Some(first) if first.starts_with('{') && first.ends_with('[') && start.contains('\n') => {
+            false
+        }
+        Some(first) if first.starts_with('{') => !first.contains("jsonfeed.org/version/"),
+        Some(first) if first.starts_with('[') || first.starts_with(json::X_ARCHIVE) => false,
+        Some(_) => lines.next().is_some_and(|line| {
+            json::line_rows(line, 2, &ReadOptions::default()).is_ok_and(|rows| !rows.is_empty())
+        }),
     }
 }

@@ -106,6 +106,9 @@ impl LabelSurvey {
 pub(super) struct RowSurvey {
     empty: Tally,
     headline_only: Tally,
+    cut: Tally,
+    /// By cause.
+    unread: BTreeMap<String, Tally>,
     repeated_ids: Tally,
     ids: FxHashSet<u64>,
     texts: FxHashMap<u64, u32>,
@@ -119,6 +122,15 @@ impl RowSurvey {
             self.repeated_ids.add(&article.id);
         } else if self.ids.len() < REMEMBERED_ROWS {
             self.ids.insert(id);
+        }
+        if let Some(cause) = &article.unread {
+            let is_new = self.unread.len() >= MAX_EXAMPLES && !self.unread.contains_key(cause);
+            let cause = if is_new { "of other causes" } else { cause };
+            return self.unread.entry(cause.to_owned()).or_default().add(&article.id);
+        }
+        // NewsAPI ends its first 200 characters with "[+1234 chars]".
+        if article.text.trim_end().ends_with(" chars]") {
+            self.cut.add(&article.id);
         }
         match (article.text.trim(), article.title.trim()) {
             ("", "") => self.empty.add(&article.id),
@@ -140,6 +152,10 @@ impl RowSurvey {
     }
 
     pub(super) fn report(&self) {
+        for (cause, rows) in &self.unread {
+            rows.warn(&format!("no text, because {cause}"), "id");
+        }
+        self.cut.warn("only the start of a text; --full-text fetches the whole", "id");
         self.empty.warn("an empty text", "id");
         self.headline_only.warn("a headline and an empty text", "id");
         self.repeated_ids.warn("an id that an earlier row has", "id");

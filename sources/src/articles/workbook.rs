@@ -4,21 +4,26 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 
-use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx};
-use zip::ZipArchive;
+use calamine::{
+    Data, DataRef, Reader, Sheet, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx,
+};
 
 use super::columns::{Role, find_role};
 use super::delimited::{self, first_lines};
 use super::gzip::{MAX_GROWTH, grows_too_far};
 use super::handle::Handle;
+use super::headerless::{self, Table};
 use super::options::ReadOptions;
-use super::source::{Kind, MAX_COPY_BYTES, Source, cannot_copy};
+use super::source::{Kind, Source, cannot_copy};
+use super::zipped;
 use crate::error::{ReadError, Result, listed, quoted, without_panic};
 use crate::header::Header;
 use crate::lines::{MAX_ROW_BYTES, over_the_limit};
 
 /// A workbook's strings are all held in memory.
 const MAX_UNPACKED_BYTES: u64 = 500_000_000;
+/// Each takes some 60 bytes beside its own.
+const MAX_STRINGS: usize = 4_000_000;
 /// An Excel 97 workbook's sheets are held as whole rectangles, at 32 bytes a cell.
 const MAX_OLD_CELLS: usize = 10_000_000;
 /// Excel's own limit.
@@ -26,8 +31,6 @@ const MAX_COLUMNS: u32 = 16_384;
 /// From here on, a float has no room for every digit of a whole number.
 const ROUNDED_FROM: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 const WHAT: &str = "Excel workbook";
-const OTHER_ZIP: &str = "is not a text file: it is a ZIP archive, a document other than an Excel \
-                         workbook, or a workbook cut short; unpack it, or save it as XLSX, CSV or text";
 
 /// The columns that hold a rounded number, each with the first such row.
 type Rounded = HashMap<usize, u64>;
@@ -38,12 +41,13 @@ enum Workbook {
 }
 
 /// The sheet that the options name, or else the one visible sheet with a column of texts.
-pub(super) fn table(source: &Source, options: &ReadOptions) -> Result<(Source, Header)> {
+pub(super) fn table(source: &Source, options: &ReadOptions) -> Result<(Source, Table)> {
     without_panic(WHAT, || {
         let mut workbook = Workbook::open(source)?;
+        let mut size = Size { packed: source.handle()?.seek(SeekFrom::End(0))?, unpacked: 0 };
         let mut tables = Vec::new();
         for name in candidates(workbook.sheets(), options)? {
-            let (file, rounded) = workbook.copy(&name)?;
+            let (file, rounded) = workbook.copy(&name, &mut size)?;
             let copy = Source::of_text(file);
             if let Some(header) = delimited::header(&first_lines(copy.lines()?)?, options) {
                 tables.push((name, copy, rounded, Header { separator: Some(','), ..header }));
@@ -58,12 +62,13 @@ pub(super) fn table(source: &Source, options: &ReadOptions) -> Result<(Source, H
             return Err(ReadError::new(problem));
         }
         let (_, copy, rounded, header) = tables.pop().ok_or_else(|| ReadError::new("is empty"))?;
-        match find_role(Role::Id, &header.names, options)?.and_then(|id| rounded.get(&id)) {
+        let table = headerless::table(Some(header), &first_lines(copy.lines()?)?, true, options)?;
+        match find_role(Role::Id, &table.header.names, options)?.and_then(|id| rounded.get(&id)) {
             Some(row) => Err(ReadError::new(format!(
                 "row {row}: the id is a number with more digits than a spreadsheet keeps; store the \
                  ids as text, or name another column with --id-column"
             ))),
-            None => Ok((copy, header)),
+            None => Ok((copy, table)),
         }
     })
 }
@@ -109,21 +114,29 @@ impl Workbook {
         }
     }
 
-    fn copy(&mut self, sheet: &str) -> Result<(File, Rounded)> {
+    fn copy(&mut self, sheet: &str, size: &mut Size) -> Result<(File, Rounded)> {
         let mut copy = SheetCopy::new()?;
         match self {
             // Cell by cell, since one far cell would make a whole range of billions.
             Self::New(book) => {
+                // A long text is stored once, and any number of cells may name it.
                 let mut cells = book.worksheet_cells_reader(sheet).map_err(damaged)?;
                 while let Some(cell) = cells.next_cell().map_err(damaged)? {
-                    copy.add(cell.get_position(), &cell.get_value().clone().into())?;
+                    if let DataRef::SharedString(text) = cell.get_value() {
+                        size.add(text.len() as u64)?;
+                    }
+                }
+                drop(cells);
+                let mut cells = book.worksheet_cells_reader(sheet).map_err(damaged)?;
+                while let Some(cell) = cells.next_cell().map_err(damaged)? {
+                    copy.add(cell.get_position(), &cell.get_value().clone().into(), size)?;
                 }
             }
             Self::Old(book) => {
                 for (row, column, value) in
                     book.worksheet_range(sheet).map_err(damaged)?.used_cells()
                 {
-                    copy.add((row as u32, column as u32), value)?;
+                    copy.add((row as u32, column as u32), value, size)?;
                 }
             }
         }
@@ -131,41 +144,66 @@ impl Workbook {
     }
 }
 
+/// What a workbook has grown to.
+struct Size {
+    packed: u64,
+    unpacked: u64,
+}
+
+impl Size {
+    fn add(&mut self, bytes: u64) -> Result<()> {
+        self.unpacked = self.unpacked.saturating_add(bytes);
+        if self.unpacked > MAX_UNPACKED_BYTES || grows_too_far(self.packed, self.unpacked) {
+            let limit = MAX_UNPACKED_BYTES / 1_000_000;
+            return Err(ReadError::new(format!(
+                "unpacks to over the limit of {limit} MB, or of {MAX_GROWTH} times its size; save it as CSV"
+            )));
+        }
+        Ok(())
+    }
+}
+
 /// The ZIP reader holds each entry to the size that is added up here.
 fn check_archive(mut file: Handle) -> Result<()> {
-    let packed = file.seek(SeekFrom::End(0))?;
-    let archive = ZipArchive::new(BufReader::new(file)).ok();
-    let archive = archive.filter(|archive| archive.index_for_name("xl/workbook.xml").is_some());
-    let mut archive = archive.ok_or_else(|| ReadError::new(OTHER_ZIP))?;
-    let mut total = 0u64;
+    let mut size = Size { packed: file.seek(SeekFrom::End(0))?, unpacked: 0 };
+    let mut archive = zipped::open(file)?;
     for index in 0..archive.len() {
-        total = total.saturating_add(archive.by_index_raw(index).map_err(damaged)?.size());
-    }
-    if total > MAX_UNPACKED_BYTES || grows_too_far(packed, total) {
-        let limit = MAX_UNPACKED_BYTES / 1_000_000;
-        return Err(ReadError::new(format!(
-            "unpacks to over the limit of {limit} MB, or of {MAX_GROWTH} times its size; save it as CSV"
-        )));
+        size.add(archive.by_index_raw(index).map_err(damaged)?.size())?;
     }
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(damaged)?;
-        if entry.size() > MAX_ROW_BYTES as u64 && has_long_text(BufReader::new(entry))? {
-            let limit = MAX_ROW_BYTES / 1_000_000;
-            return Err(ReadError::new(format!("a cell is over the limit of {limit} MB")));
+        let is_xml = entry.name_raw().to_ascii_lowercase().ends_with(b".xml");
+        let is_picture = entry.name_raw().starts_with(b"xl/media/") && !is_xml;
+        if entry.size() > MAX_ROW_BYTES as u64 && !is_picture {
+            check_strings(BufReader::new(entry))?;
         }
     }
     Ok(())
 }
 
-/// The library would hold such a text three times over before it could be measured.
-fn has_long_text(mut xml: impl BufRead) -> Result<bool> {
-    loop {
-        match xml.by_ref().take(MAX_ROW_BYTES as u64).skip_until(b'<').map_err(damaged)? {
-            0 => return Ok(false),
-            MAX_ROW_BYTES => return Ok(true),
+/// The library would hold a long text three times over before it could be measured, and all the
+/// shared strings at once. A text may come in many runs, so it is measured from its `si` or `c`.
+fn check_strings(mut xml: impl BufRead) -> Result<()> {
+    let (mut piece, mut bytes, mut strings) = (Vec::new(), 0, 0);
+    while xml.by_ref().take(MAX_ROW_BYTES as u64).read_until(b'<', &mut piece).map_err(damaged)? > 0
+    {
+        let name = piece.split(|byte| b" />".contains(byte)).next().unwrap_or_default();
+        match name.rsplit(|&byte| byte == b':').next() {
+            Some(b"si") => (bytes, strings) = (0, strings + 1),
+            Some(b"c" | b"row") => bytes = 0,
             _ => {}
         }
+        bytes += piece.len();
+        if bytes >= MAX_ROW_BYTES || strings > MAX_STRINGS {
+            return Err(ReadError::new(format!(
+                "a cell is over the limit of {} MB, or the workbook over that of {MAX_STRINGS} \
+                 different texts; save it as CSV",
+                MAX_ROW_BYTES / 1_000_000
+            )));
+        }
+        piece.clear();
     }
+    Ok(())
 }
 
 fn damaged(cause: impl std::fmt::Display) -> ReadError {
@@ -189,7 +227,7 @@ impl SheetCopy {
         Ok(Self { writer, row: 0, cells: Vec::new(), row_bytes: 0, rounded: Rounded::new() })
     }
 
-    fn add(&mut self, (row, column): (u32, u32), value: &Data) -> Result<()> {
+    fn add(&mut self, (row, column): (u32, u32), value: &Data, size: &mut Size) -> Result<()> {
         let text = text(value);
         if text.is_empty() {
             return Ok(());
@@ -206,6 +244,8 @@ impl SheetCopy {
                 over_the_limit()
             )));
         }
+        // The blank cells before it are written too.
+        size.add(u64::from(column).saturating_sub(self.cells.len() as u64))?;
         self.cells.resize(self.cells.len().max(column as usize + 1), String::new());
         self.cells[column as usize] = text;
         if is_rounded(value) {
@@ -218,10 +258,6 @@ impl SheetCopy {
         self.row_bytes = 0;
         if !self.cells.is_empty() {
             self.writer.write_record(self.cells.drain(..)).map_err(cannot_copy)?;
-        }
-        if self.writer.get_ref().stream_position()? > MAX_COPY_BYTES {
-            let limit = MAX_COPY_BYTES / 1_000_000_000;
-            return Err(ReadError::new(format!("a sheet is over the limit of {limit} GB")));
         }
         Ok(())
     }

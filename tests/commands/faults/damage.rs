@@ -4,6 +4,7 @@ use std::fs;
 
 use super::rig::{EXTRACT, FIT};
 use crate::models::edit;
+use crate::review_desk::eventually;
 use crate::support::{Desk, project_file};
 use crate::tiny_model::write_folder;
 
@@ -56,14 +57,44 @@ fn a_damaged_gguf_is_refused_even_where_llama_cpp_would_abort() {
     }
 }
 
-#[test]
-fn a_vocabulary_that_has_lost_a_byte_is_named() {
+/// With `a.gguf`, on which llama.cpp gives up at an emoji.
+fn with_a_vocabulary_that_has_lost_a_byte() -> Desk {
     let desk = Desk::with_articles(1);
     write_folder("tiny-llama2", &desk.path(""));
     desk.write("tiny-llama2/chat_template.jinja", desk.read("tiny-qwen2/chat_template.jinja"));
     let sound = desk.sh("agents pull tiny-llama2").exits(0).stdout;
     fs::copy(sound.trim_end(), desk.path("a.gguf")).unwrap();
     edit(&desk.path("a.gguf"), |bytes| flip_after(bytes, "<0xF0", 0));
+    desk
+}
+
+#[test]
+fn the_desk_outlives_llama_cpp_and_gives_up_only_the_row_that_ended_it() {
+    let desk = with_a_vocabulary_that_has_lost_a_byte();
+    let flags = ["--model=a.gguf", "--readout=answer", "--check-only", "--threads=2"];
+    let mut server = desk.serve(&flags);
+    let check = |text: &str| server.post("/api/check", &serde_json::json!({ "text": text }));
+    check("It is 😀.").refuses(500, "llama.cpp gave up");
+    // A request that comes just before the restart would be cut off.
+    eventually("the restart", || {
+        (desk.read("desk.log").matches("Queues and").count() == 2).then_some(())
+    });
+    assert!(check("It is dry.").json(200)["error"].is_null());
+    server.upload("name=a.csv", "text\nIt is wet.\nIt is 😀.\nIt is cold.\n").json(201);
+    eventually("two more", || {
+        (desk.read("desk.log").matches("Queues and").count() == 4).then_some(())
+    });
+    server.finish_queues();
+    let rows = server.rows("");
+    let failed: Vec<_> = rows.iter().filter(|row| !row["finding"]["error"].is_null()).collect();
+    assert_eq!((rows.len(), failed.len(), failed[0]["id"].as_str()), (3, 1, Some("2")));
+    assert!(failed[0]["finding"]["error"].as_str().unwrap().contains("cannot spell"));
+    assert_eq!(server.process.try_wait().unwrap(), None);
+}
+
+#[test]
+fn a_vocabulary_that_has_lost_a_byte_is_named() {
+    let desk = with_a_vocabulary_that_has_lost_a_byte();
     desk.write("a.txt", "The first byte of 😀 is F0.");
     let line = "agents extract a.txt --model a.gguf --readout answer";
     desk.sh(line).exits(2).says("cannot spell").says("fetch it again");

@@ -46,6 +46,24 @@ fn articles_past_a_limit_are_refused() {
 }
 
 #[test]
+fn small_files_that_are_vast_as_trees_stay_within_the_cap() {
+    let desk = Desk::new();
+    let open: String = (0..400).map(|it| format!("<b id={it}>")).collect();
+    desk.write("open.html", format!("<p>{open}{}", "<p>Words.".repeat(40_000)));
+    capped(&desk, "newsjury audit open.html").exits(2).says("limit of 100000 tags");
+    desk.write(
+        "lists.json",
+        format!("[{{\"text\":\"One\",\"x\":[{}0]}}]", "[0],".repeat(2_400_000)),
+    );
+    capped(&desk, "agents extract --readout cues lists.json").exits(0);
+    for flag in ["--panel", "--probes"] {
+        capped(&desk, &format!("agents extract lists.json {flag} /dev/zero"))
+            .exits(2)
+            .says("limit of 32 MB");
+    }
+}
+
+#[test]
 fn scores_past_a_limit_are_refused() {
     let desk = Desk::new();
     for (start, endless, limit) in [

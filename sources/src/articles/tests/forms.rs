@@ -51,7 +51,6 @@ fn json_may_be_indented_but_not_stored_by_column() {
     for (json, cause) in [
         (&br#"{"id":{"0":1,"1":2},"text":{"0":"One","1":"Two"}}"#[..], "orient=\"records\""),
         (br#"{"id":[1,2],"text":["One","Two"]}"#, "orient=\"records\""),
-        (br#"{"articles":[{"text":"One"}]}"#, "the header has \"articles\""),
         (br#"["One","Two"]"#, "object 1: is not a JSON object"),
         (br#"[{"text":"One"} {"text":"Two"}]"#, "object 2: is not a JSON object"),
         (b"[{\"text\":\"caf\xE9\"}]", "--encoding"),

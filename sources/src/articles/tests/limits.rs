@@ -3,7 +3,7 @@
 use parquet::basic::Compression;
 
 use super::writers::{self, every_form, gzip, sheet, workbook};
-use super::{read, texts};
+use super::{read, samples, texts};
 
 #[track_caller]
 fn assert_refused(name: &str, contents: impl AsRef<[u8]>, cause: &str) {
@@ -69,4 +69,47 @@ fn what_unpacks_too_far_is_refused() {
         }
         assert_refused("a.xlsx", book, limit);
     }
+}
+
+#[test]
+fn a_long_text_that_many_rows_name_counts_each_time() {
+    let text = "a".repeat(400_000);
+    let table = [vec![vec!["text"]], vec![vec![text.as_str()]; 2]].concat();
+    let group = writers::parquet(&table, Compression::SNAPPY);
+    assert_eq!(read("a.parquet", group).unwrap().len(), 2);
+    assert_refused("a.parquet", writers::repeating_parquet(&text, 1000), "500 times its size");
+    let rows = "<row><c t='s'><v>0</v></c></row>";
+    let book = |count| {
+        let book = workbook(&[("One", sheet(&[vec!["text"]]) + &rows.repeat(count))]);
+        writers::with_part(
+            book,
+            "xl/sharedStrings.xml",
+            &format!("<sst><si><t>{text}</t></si></sst>"),
+        )
+    };
+    assert_eq!(read("a.xlsx", book(2)).unwrap()[1].text, text);
+    assert_refused("a.xlsx", book(1000), "500 times its size");
+}
+
+#[test]
+fn a_page_that_grows_as_it_is_repaired_is_read_or_refused() {
+    let open: String = (0..400).map(|it| format!("<b id={it}>")).collect();
+    assert_refused("a.html", format!("<p>{open}{}", "<p>Words.".repeat(40_000)), "100000 tags");
+    assert_eq!(texts("a.html", &format!("<p>{open}{}", "<p>Words.".repeat(40))).len(), 1);
+    let attributes: String = (0..2000).map(|it| format!(" a{it}='>'")).collect();
+    assert_refused("a.html", format!("<p{attributes}>"), "1000 attributes");
+    assert_refused(
+        "a.html",
+        "<div>".repeat(400) + &"<p>a".repeat(5000),
+        "its size times its depth",
+    );
+}
+
+#[test]
+fn a_feed_or_a_pdf_past_a_limit_is_refused() {
+    let feed = |inner: String| format!("<rss version='2.0'><channel>{inner}</channel></rss>");
+    assert_refused("a", feed("<item/>".repeat(300_000)), "300000 elements");
+    assert_refused("a", feed("<a>".repeat(200)), "127 inside each other");
+    assert_refused("a", samples::pdf(" ".repeat(3_000_001), "", true), "3 MB a page");
+    assert_refused("a", samples::pdf("/X Do", "/X Do /X Do", false), "over the limit");
 }

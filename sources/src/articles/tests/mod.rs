@@ -1,9 +1,14 @@
 //! Files as people save them, and what is read from each.
 
+mod arrivals;
 mod forms;
+mod fuzz;
 mod limits;
+mod links;
+mod misreads;
 mod numbers;
 mod properties;
+mod samples;
 mod writers;
 
 use super::{Article, Format, Input, InputFile, ReadOptions};
@@ -18,7 +23,7 @@ fn article(id: &str, label: Option<usize>, title: &str, text: &str) -> Article {
     article
 }
 
-fn read_all(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Vec<Article>, String> {
+fn read_whole(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Vec<Article>, String> {
     let folder = tempfile::tempdir().unwrap();
     let write = |(name, bytes): &(&str, &[u8])| {
         let path = folder.path().join(name);
@@ -29,11 +34,16 @@ fn read_all(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Vec<Articl
     let files: Vec<_> = files.iter().map(write).collect();
     let input = Input::open(&files, options).map_err(|error| error.to_string())?;
     assert_eq!(input.articles().count(), input.len());
+    Ok(input.articles().map(Result::unwrap).collect())
+}
+
+/// Without what tells where they came from.
+fn read_all(files: &[(&str, &[u8])], options: &ReadOptions) -> Result<Vec<Article>, String> {
     let without_source = |mut article: Article| {
-        (article.source, article.label_by_convention) = (String::new(), None);
+        (article.source, article.label_by_convention, article.provenance) = Default::default();
         article
     };
-    Ok(input.articles().map(Result::unwrap).map(without_source).collect())
+    Ok(read_whole(files, options)?.into_iter().map(without_source).collect())
 }
 
 fn read(name: &str, contents: impl AsRef<[u8]>) -> Result<Vec<Article>, String> {
@@ -93,7 +103,7 @@ fn broken_files_are_refused_with_the_cause() {
         ("a.csv", b"PK\x03\x04id,text\n", "not a text file: it is a ZIP"),
         ("a.csv.gz", b"\x1F\x8B\x08", "gzip"),
         ("a.txt", b"a\0b\0", "not a text file"),
-        ("a.txt", b"%PDF-1.7", "a PDF"),
+        ("a.txt", b"%PDF-1.7", "PDF is damaged"),
         ("a.csv", b"kind,prose\narticle,Hello\n", "the header has \"kind\", \"prose\""),
         ("a.csv", b"title,prose\nHello,there\n", "--text-column"),
         ("a.csv", b"body,content\na,b\n", "any of \"body\", \"content\""),

@@ -114,3 +114,24 @@ pub(super) fn every_form(table: Table) -> Vec<(&'static str, Vec<u8>)> {
         ("a.xlsx", workbook(&[("One", sheet(table))])),
     ]
 }
+
+pub(super) fn with_part(archive: Vec<u8>, name: &str, contents: &str) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new_append(Cursor::new(archive)).unwrap();
+    let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    archive.start_file(name, stored).unwrap();
+    archive.write_all(contents.as_bytes()).unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
+/// One text in the dictionary, which every row names.
+pub(super) fn repeating_parquet(text: &str, rows: usize) -> Vec<u8> {
+    let schema = Arc::new(parse_message_type("message m { required binary text; }").unwrap());
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema, properties.into()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    let mut chunk = group.next_column().unwrap().unwrap();
+    chunk.typed::<ByteArrayType>().write_batch(&vec![text.into(); rows], None, None).unwrap();
+    chunk.close().unwrap();
+    group.close().unwrap();
+    writer.into_inner().unwrap()
+}
