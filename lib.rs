@@ -15,7 +15,8 @@
 //!
 //! A [`Config`] says what judges the articles, and its default is what ships. A [`Newsroom`] gives
 //! the findings of `newsjury check`, an [`Examiner`] the reports of `newsjury claims`, and
-//! [`triage`](triage::triage) the rows of `newsjury triage`. Notices go to `tracing`.
+//! [`triage`](triage::triage) the rows of `newsjury triage`. Findings cite the fact-checks of an
+//! [`archive`], where there is one. Notices go to `tracing`.
 
 #[doc(hidden)]
 pub mod commands;
@@ -27,8 +28,10 @@ pub use newsjury_agents::articles::Article;
 pub use newsjury_agents::{EndpointOptions, Progress, Resources};
 pub use newsjury_text::{Provenance, Span};
 
+pub use self::newsroom::archive;
 pub use self::newsroom::claims::{self, Examiner};
 pub use self::newsroom::config::{Config, Readout, Server};
+pub use self::newsroom::database::DatabaseError;
 pub use self::newsroom::entailment::{Entailment, Relation};
 pub use self::newsroom::error::Error;
 pub use self::newsroom::explain::Explainer;

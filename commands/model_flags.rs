@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::server_flags::EndpointArgs;
 use crate::newsroom::plan::Plan;
-use crate::{Config, Readout};
+use crate::{Config, Readout, Resources};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
@@ -20,18 +20,30 @@ pub(crate) struct ModelArgs {
     /// GGUF file or a folder of safetensors [default: the panel's]
     #[arg(long, value_name = "NAME|REPO|PATH")]
     pub model: Option<String>,
-    /// The cores to use [default: all]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: ThreadArgs,
 }
 
 impl ModelArgs {
     pub(crate) fn config(&self) -> Config {
         let (panel, model) = (self.panel.clone(), self.model.clone());
-        let mut config = Config { panel, model, ..Config::default() };
+        Config { panel, model, resources: self.threads.resources(), ..Config::default() }
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ThreadArgs {
+    /// The cores to use [default: all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
+    threads: Option<u16>,
+}
+
+impl ThreadArgs {
+    pub(crate) fn resources(&self) -> Resources {
+        let mut resources = Resources::default();
         let threads = self.threads.map(usize::from).and_then(NonZero::new);
-        config.resources.threads = threads.unwrap_or(config.resources.threads);
-        config
+        resources.threads = threads.unwrap_or(resources.threads);
+        resources
     }
 }
 
@@ -48,6 +60,9 @@ pub(crate) struct ScorerArgs {
     /// Probes from `agents fit`; they bring their model
     #[arg(long, value_name = "FILE")]
     probes: Option<String>,
+    /// Sentence labels from `agents fit --panel techniques` [default: those that ship]
+    #[arg(long, value_name = "FILE")]
+    techniques: Option<String>,
     /// A folder from `ensemble train`; it brings its model, panel, readout and probes
     #[arg(long, value_name = "DIR")]
     ensemble: Option<PathBuf>,
@@ -60,10 +75,38 @@ impl ScorerArgs {
         Config {
             readout: self.readout.or(self.classic.then_some(Readout::Classic)),
             probes: self.probes.clone(),
+            techniques: self.techniques.clone(),
             ensemble: self.ensemble.clone(),
             server: self.server.server(),
             ..self.model.config()
         }
+    }
+
+    pub(crate) fn plan(&self) -> Result<Plan> {
+        Ok(Plan::new(&self.config())?)
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ArchiveArgs {
+    /// The database of fact-checks [default: newsjury/archive.sqlite in your data folder]
+    #[arg(id = "archive", long = "archive", value_name = "FILE", global = true)]
+    #[arg(help_heading = "Fact-checks")]
+    pub path: Option<PathBuf>,
+}
+
+/// All that goes into a finding.
+#[derive(clap::Args)]
+pub(crate) struct NewsroomArgs {
+    #[command(flatten)]
+    scorer: ScorerArgs,
+    #[command(flatten)]
+    archive: ArchiveArgs,
+}
+
+impl NewsroomArgs {
+    pub(crate) fn config(&self) -> Config {
+        Config { archive: self.archive.path.clone(), ..self.scorer.config() }
     }
 
     pub(crate) fn plan(&self) -> Result<Plan> {

@@ -117,7 +117,7 @@ impl Bench {
     }
 
     pub(crate) fn fingerprint(&mut self) -> Result<String> {
-        Ok(self.newsroom.lead()?.fingerprint())
+        Ok(self.newsroom.fingerprint()?)
     }
 
     pub(super) fn about(&mut self) -> Result<About> {
@@ -128,7 +128,7 @@ impl Bench {
             (panel.name().to_owned(), Keyed(readings.collect()))
         });
         let wording = Keyed(wording.collect());
-        let checker = self.newsroom.lead()?;
+        let (judge, checker) = (self.fingerprint()?, self.newsroom.lead()?);
         let (maker, panel) = (checker.scorer.maker(), &checker.scorer.plan.panel);
         let scale = |name: &String| {
             let [low, high] = panel
@@ -144,7 +144,7 @@ impl Bench {
             agents: maker.agents.iter().map(scale).collect(),
             model: checker.scorer.model().to_owned(),
             ensemble: self.own_ensemble.clone(),
-            judge: checker.fingerprint(),
+            judge,
             prior: self.prior,
             takes_prior: checker.ensemble().is_some_and(|it| it.with_prior(0.5).is_ok()),
             has_ensemble: checker.ensemble().is_some(),

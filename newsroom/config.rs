@@ -17,6 +17,8 @@ pub struct Config {
     pub readout: Option<Readout>,
     /// A file from `agents fit`.
     pub probes: Option<String>,
+    /// A file from `agents fit --panel techniques`. By default those that ship, where they suit the probes.
+    pub techniques: Option<String>,
     /// A folder from `ensemble train`.
     pub ensemble: Option<PathBuf>,
     /// With one, the articles are sent there.
@@ -27,6 +29,12 @@ pub struct Config {
 }
 
 impl Config {
+    /// The archive that is named, or else where the usual one is or would be.
+    pub fn archive_path(&self) -> Option<PathBuf> {
+        let usual = || Some(dirs::data_dir()?.join("newsjury").join("archive.sqlite"));
+        self.archive.clone().or_else(usual)
+    }
+
     /// For a built-in panel with what ships for it. Only the resources carry over.
     pub(crate) fn shipped(&self, panel: &str, model: Option<&str>) -> Self {
         let (panel, model) = (Some(panel.to_owned()), model.map(String::from));

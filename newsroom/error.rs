@@ -7,6 +7,8 @@ use newsjury_agents::articles::ReadError;
 use newsjury_agents::cues::WordListError;
 use newsjury_agents::models::ModelError;
 
+use super::database::DatabaseError;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +29,8 @@ pub enum Error {
     Use(PathBuf, #[source] newsjury_agents::Error),
     #[error("cannot write in {}", .0.display())]
     Write(PathBuf, #[source] io::Error),
+    #[error("cannot use the archive {}", .0.display())]
+    Archive(PathBuf, #[source] DatabaseError),
     #[error(transparent)]
     Input(#[from] ReadError),
     #[error(transparent)]

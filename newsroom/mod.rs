@@ -2,6 +2,7 @@
 //! [`scorer`] gives scores, a [`checker`] adds the verdict, and the [`room`] gives each article to
 //! the checker for its language. All else is a view of the [`finding`].
 
+pub mod archive;
 pub(crate) mod bench;
 pub(crate) mod checker;
 pub mod claims;

@@ -77,6 +77,11 @@ impl Plan {
             && matches!(readout, None | Some(Readout::Probe))
     }
 
+    /// Whether the panel asks if a text is real or fake.
+    pub(crate) fn is_news(&self) -> bool {
+        self.panel.labels().iter().map(|it| it.to_lowercase()).eq(["real", "fake"])
+    }
+
     /// The input's column that the ensemble needs beside the scores. The language is ours to tell.
     pub(crate) fn needed_column(&self) -> Option<String> {
         let column = self.ensemble.as_ref()?.group_column().filter(|&it| it != "language")?;
@@ -85,10 +90,11 @@ impl Plan {
 
     /// The names that may be files, which no output may replace.
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
-        let Config { panel, model, probes, ensemble, .. } = &self.config;
-        let named = [panel, model, probes].into_iter().flatten().map(PathBuf::from);
+        let Config { panel, model, probes, techniques, ensemble, .. } = &self.config;
+        let archive = self.config.archive_path();
+        let named = [panel, model, probes, techniques].into_iter().flatten().map(PathBuf::from);
         let ensemble = ensemble.as_deref().map(run_folder::files).unwrap_or_default();
-        named.chain(self.word_list_files.clone()).chain(ensemble).collect()
+        named.chain(self.word_list_files.clone()).chain(ensemble).chain(archive).collect()
     }
 }
 

@@ -2,8 +2,10 @@
 //! its finding is the same alone and in any queue.
 
 use newsjury_agents::articles::Article;
+use newsjury_agents::models::fingerprint;
 use newsjury_agents::{Panel, Progress, Unscored, Writer};
 
+use super::archive::Matcher;
 use super::checker::{Checker, Profile};
 use super::config::Config;
 use super::error::{Result, require};
@@ -23,6 +25,8 @@ pub struct Newsroom {
     seats: Vec<Seat>,
     /// The panel whose verdict says whether this one's question arises, and the label that it takes.
     premise: Option<(Box<Self>, &'static str)>,
+    /// Fact-checks bear on whether a text is real. For another question they must be asked for.
+    matcher: Option<Matcher>,
 }
 
 struct Seat {
@@ -52,6 +56,12 @@ impl Newsroom {
     }
 
     pub(crate) fn planned(plan: Plan) -> Result<Self> {
+        let is_cited = plan.is_news() || plan.config.archive.is_some();
+        let matcher = is_cited.then(|| Matcher::new(&plan.config)).transpose()?;
+        Ok(Self { matcher, ..Self::without_archive(plan)? })
+    }
+
+    fn without_archive(plan: Plan) -> Result<Self> {
         let task = shipped::task_of(&plan.panel).filter(|_| plan.ensemble.is_none());
         let fitted = match task.filter(|_| plan.leaves_model_open()) {
             Some(task) => task.fitted.iter().map(Some).collect(),
@@ -63,9 +73,11 @@ impl Newsroom {
             let mut fitted = shipped::task(panel).into_iter().flat_map(|task| &task.fitted);
             let model =
                 plan.config.model.as_deref().filter(|&it| fitted.any(|own| own.model == it));
-            Self::new(&plan.config.shipped(panel, model)).map(|it| (Box::new(it), label.as_str()))
+            let first =
+                Plan::new(&plan.config.shipped(panel, model)).and_then(Self::without_archive);
+            first.map(|it| (Box::new(it), label.as_str()))
         });
-        Ok(Self { premise: premise.transpose()?, plan, seats })
+        Ok(Self { premise: premise.transpose()?, plan, seats, matcher: None })
     }
 
     pub fn panel(&self) -> &Panel {
@@ -97,6 +109,13 @@ impl Newsroom {
     pub(crate) fn reader(&self, model: Option<&str>) -> Option<&Checker> {
         let mut seated = self.seats.iter().filter_map(|it| it.checker.as_ref());
         seated.find(|checker| model.is_none_or(|model| checker.scorer.model() == model))
+    }
+
+    /// Changes with whatever decides a finding, the archive's contents included.
+    pub(crate) fn fingerprint(&mut self) -> Result<String> {
+        let archive = self.matcher.as_mut().map(Matcher::fingerprint).transpose()?.flatten();
+        let judge = self.lead()?.fingerprint();
+        Ok(archive.map_or(judge.clone(), |it| fingerprint((judge + &it).as_bytes())))
     }
 
     pub(crate) fn has_ensemble(&mut self) -> Result<bool> {
@@ -173,6 +192,11 @@ impl Newsroom {
         done.sort_by_key(|(row, _)| *row);
         let mut assessed: Vec<_> = done.into_iter().map(|(_, assessed)| assessed).collect();
         self.hold_to_premise(&mut assessed)?;
+        if let Some(matcher) = &mut self.matcher {
+            for (finding, scored) in &mut assessed {
+                finding.cite(matcher.matches(&scored.article)?);
+            }
+        }
         Ok(assessed)
     }
 

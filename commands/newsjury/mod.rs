@@ -1,5 +1,6 @@
 //! The `newsjury` command.
 
+mod archive;
 mod audit;
 mod check;
 mod claims;
@@ -17,6 +18,7 @@ use crate::commands::{Outcome, completions};
 enum Command {
     Check(Box<check::Args>),
     Claims(Box<claims::Args>),
+    Archive(Box<archive::Args>),
     Serve(Box<serve::Args>),
     Triage(Box<triage::Args>),
     Submit(Box<submit::Args>),
@@ -33,6 +35,7 @@ pub fn main() -> anyhow::Result<Outcome> {
     match Command::parse() {
         Command::Check(args) => check::run(*args),
         Command::Claims(args) => claims::run(*args),
+        Command::Archive(args) => archive::run(*args),
         Command::Serve(args) => serve::run(*args),
         Command::Triage(args) => triage::run(*args),
         Command::Submit(args) => submit::run(*args),

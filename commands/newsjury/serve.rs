@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::commands::Outcome;
-use crate::commands::model_flags::ScorerArgs;
+use crate::commands::model_flags::NewsroomArgs;
 use crate::desk::{self, Bench, Guard, Store, restart};
 use crate::newsroom::room::parse_share;
 
@@ -50,7 +50,7 @@ pub(super) struct Args {
     #[arg(long)]
     allow_private_links: bool,
     #[command(flatten)]
-    scorer: ScorerArgs,
+    scorer: NewsroomArgs,
 }
 
 fn address(text: &str) -> Result<IpAddr, &'static str> {

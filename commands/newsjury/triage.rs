@@ -9,7 +9,7 @@ use crate::Newsroom;
 use crate::commands::Outcome;
 use crate::commands::ensemble::options::Features;
 use crate::commands::input::InputArgs;
-use crate::commands::model_flags::ScorerArgs;
+use crate::commands::model_flags::NewsroomArgs;
 use crate::commands::progress::Bar;
 use crate::newsroom::room::parse_share;
 use crate::triage::{self, Options, Row, Veracity};
@@ -40,7 +40,7 @@ pub(super) struct Args {
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
-    scorer: ScorerArgs,
+    scorer: NewsroomArgs,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, PartialEq)]

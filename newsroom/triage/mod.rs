@@ -42,8 +42,7 @@ pub fn triage<Articles: Iterator<Item = Result<Article>>>(
     articles: impl Fn() -> Articles,
     progress: Progress,
 ) -> Result<Vec<Row>> {
-    let is_news = newsroom.panel().labels().iter().map(|it| it.to_lowercase()).eq(["real", "fake"]);
-    require!(is_news, Config, "triage takes a panel with the labels real and fake");
+    require!(newsroom.plan.is_news(), Config, "triage takes a panel with the labels real and fake");
     require!(
         newsroom.has_ensemble()? || prior.is_some(),
         Config,

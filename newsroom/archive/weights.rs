@@ -1,0 +1,40 @@
+//! From features to a probability: three logistic regressions, which scripts/fit_matcher.py fits.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::features::Features;
+
+pub(super) const FILE: &str = include_str!("../../data/archive/matcher.json");
+
+pub(super) static WEIGHTS: LazyLock<Weights> =
+    LazyLock::new(|| serde_json::from_str(FILE).expect("what ships is valid"));
+
+#[derive(Deserialize)]
+pub(super) struct Weights {
+    /// From this probability on, a candidate is a match.
+    pub threshold: f64,
+    /// Added to the log-odds for a sentence of a longer text.
+    pub sentence_shift: f64,
+    /// For two texts in one language.
+    pub terms: Head,
+    /// For two languages, which share only names and numbers.
+    pub meaning: Head,
+    /// For English, which the cross-encoder reads.
+    pub reranked: Head,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Head {
+    bias: f64,
+    weights: BTreeMap<String, f64>,
+}
+
+impl Head {
+    pub(super) fn log_odds(&self, features: &Features) -> f64 {
+        let parts = self.weights.iter().map(|(name, weight)| weight * features[name.as_str()]);
+        self.bias + parts.sum::<f64>()
+    }
+}
