@@ -35,7 +35,9 @@ pub use self::newsroom::database::DatabaseError;
 pub use self::newsroom::entailment::{Entailment, Relation};
 pub use self::newsroom::error::Error;
 pub use self::newsroom::explain::Explainer;
-pub use self::newsroom::finding::{FactCheck, Finding, Guess, Keyed, Match, Quote, Reason, Ruling};
+pub use self::newsroom::finding::{
+    Contradiction, FactCheck, Finding, Guess, Keyed, Match, Quote, Reason, Ruling, Technique,
+};
 pub use self::newsroom::room::{Newsroom, Request};
 pub use self::newsroom::stance::Stance;
 pub use self::newsroom::triage;

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use newsjury_agents::articles::Article;
 use newsjury_agents::models::Model;
-use newsjury_agents::{Contrast, FitOptions, Fitted, Probes, Progress};
+use newsjury_agents::{
+    Contrast, FitOptions, Fitted, FittedMarker, Marker, Panel, Probes, Progress,
+};
 use newsjury_ensemble::auc;
 
-use super::error::{Result, require};
+use super::error::{Error, Result, require};
 use super::label_check::LabelCheck;
 use super::plan::Plan;
 use super::scorer::Scorer;
@@ -32,14 +34,22 @@ impl Fitting {
         count: usize,
         rows: impl Iterator<Item = Result<Article>>,
     ) -> Result<Self> {
+        let mut fitting = Self::of_all_rows(plan, count, rows)?;
+        fitting.articles.retain(|article| article.label.is_some());
+        Ok(fitting)
+    }
+
+    pub(crate) fn of_all_rows(
+        plan: Plan,
+        count: usize,
+        rows: impl Iterator<Item = Result<Article>>,
+    ) -> Result<Self> {
         require!(
             count <= MAX_ROWS,
             Rows,
             "fitting takes up to {MAX_ROWS} rows, not {count}; use --limit"
         );
-        let mut articles = rows.collect::<Result<Vec<_>>>()?;
-        articles.retain(|article| article.label.is_some());
-        Ok(Self { plan, articles, contrast: Contrast::default() })
+        Ok(Self { plan, articles: rows.collect::<Result<_>>()?, contrast: Contrast::default() })
     }
 
     pub(crate) fn of_examples(plan: Plan) -> Result<Self> {
@@ -97,6 +107,41 @@ impl Fitting {
         let (Plan { config, panel, .. }, texts) =
             (&self.plan, (&self.articles[..], &self.contrast));
         Ok(Probes::fit(model, panel, texts, options, auc, &config.resources, progress)?)
+    }
+
+    /// Fits a panel of sentences beside the plan's probes, or those that ship for its panel.
+    pub(crate) fn fit_marker(
+        &self,
+        sentences: &Panel,
+        choose: impl FnOnce(FitOptions) -> FitOptions,
+        progress: Progress,
+    ) -> Result<FittedMarker> {
+        let Plan { config, panel, .. } = &self.plan;
+        let own = config.probes.as_deref().map(named::probes).transpose()?;
+        let name = config.model.as_deref().or(own.as_ref().map(|it| it.value.model_source()));
+        let usual = || named::probed_model(panel, Model::SMALL);
+        let model = Model::fetch(name.or(panel.model()).map_or_else(usual, Ok)?)?;
+        let lacking = || {
+            Error::Config(format!(
+                "no probes ship for {} on this model; name yours with --probes",
+                panel.name()
+            ))
+        };
+        let probes =
+            own.map_or_else(|| named::shipped_probes(&model, panel)?.ok_or_else(lacking), Ok)?;
+        let mut options = sentences.fit_options(&model);
+        // Many a sentence is too short to tell its language.
+        options.languages = self.languages().into_iter().filter(|code| code != "und").collect();
+        let (host, rows) = ((panel, &probes.value), &self.articles);
+        Ok(Marker::fit(
+            &model,
+            host,
+            sentences,
+            rows,
+            &choose(options),
+            &config.resources,
+            progress,
+        )?)
     }
 
     fn languages(&self) -> Vec<String> {

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use newsjury_agents::cues::Cues;
 use newsjury_agents::models::Model;
-use newsjury_agents::{Panel, Probes, fingerprint};
+use newsjury_agents::{Marker, Panel, Probes, fingerprint};
 
-use super::error::{Error, Result};
+use super::error::{Error, Result, require};
 use super::shipped;
 
 /// Ends the panel's fingerprint in the identity of answers about whole articles.
@@ -39,11 +39,22 @@ pub(super) fn from_file<T>(
     Ok(Sourced { source: std::path::absolute(path)?.display().to_string(), value })
 }
 
+/// One that judges articles.
 pub(crate) fn panel(name: &str) -> Result<Sourced<Panel>> {
-    match shipped::task(name) {
-        Some(task) => {
-            Ok(Sourced { source: task.name.clone(), value: Panel::from_toml(task.text())? })
-        }
+    let panel = any_panel(name)?;
+    require!(
+        panel.value.sentences_of().is_none(),
+        Config,
+        "the panel {name} labels sentences within another panel's reading, and gives no verdict. \
+         `check` shows techniques without a flag, and --techniques takes your own from `agents fit`"
+    );
+    Ok(panel)
+}
+
+pub(crate) fn any_panel(name: &str) -> Result<Sourced<Panel>> {
+    let source = name.to_lowercase();
+    match shipped::panel(&source) {
+        Some(text) => Ok(Sourced { source, value: Panel::from_toml(text)? }),
         None if Path::new(name).exists() => from_file(Path::new(name), Panel::from_toml),
         None => {
             let names: Vec<_> = shipped::tasks().iter().map(|task| task.name.as_str()).collect();
@@ -71,11 +82,20 @@ pub(super) fn probes(name: &str) -> Result<Sourced<Probes>> {
     Ok(probes)
 }
 
+/// The user's, or else the one that ships if it suits the probes.
+pub(super) fn marker(path: Option<&str>, probes: &Probes) -> Result<Option<Marker>> {
+    if let Some(path) = path {
+        return Ok(Some(from_file(Path::new(path), Marker::from_json)?.value));
+    }
+    let text = shipped::markers().find(|(model, _)| *model == probes.model_source());
+    Ok(text.map(|(_, text)| Marker::from_json(text)).transpose()?.filter(|it| it.suits(probes)))
+}
+
 /// The model to fit and read a panel's probes on, where the panel names none. One that ships with
 /// probes takes the place of the small one, but not of a GPU's large one.
 pub(crate) fn probed_model<'a>(panel: &Panel, usual: &'a str) -> Result<&'a str> {
     for task in shipped::tasks_like(panel)?.into_iter().filter(|_| usual == Model::SMALL) {
-        if Probes::from_json(task.fitted[0].probes())?.suit(panel) {
+        if Panel::from_toml(task.text())?.reads_like(panel) {
             return Ok(&task.fitted[0].model);
         }
     }

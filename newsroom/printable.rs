@@ -9,6 +9,11 @@ pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// All of it, without its line breaks.
+pub(crate) fn unbroken(text: &str) -> String {
+    printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
 /// Its start, to fit one line.
 pub(crate) fn one_line(text: &str) -> String {
     let words = text.split_whitespace().take(LINE_CHARACTERS).collect::<Vec<_>>().join(" ");

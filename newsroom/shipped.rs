@@ -27,6 +27,7 @@ static MANIFEST: LazyLock<Manifest> = LazyLock::new(|| {
 #[serde(deny_unknown_fields)]
 struct Manifest {
     encoders: Vec<String>,
+    techniques: Vec<String>,
     panels: Vec<Task>,
 }
 
@@ -69,6 +70,17 @@ pub(crate) fn task(name: &str) -> Option<&'static Task> {
     tasks().iter().find(|task| task.name.eq_ignore_ascii_case(name))
 }
 
+/// The text of a built-in panel, of articles or of sentences.
+pub(crate) fn panel(name: &str) -> Option<&'static str> {
+    file(&format!("panels/{name}.toml"))
+}
+
+/// Each model that the panel `techniques` is fitted for, with that file.
+pub(crate) fn markers() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let models = MANIFEST.techniques.iter();
+    models.filter_map(|it| Some((it.as_str(), file(&format!("fitted/news-{it}/techniques.json"))?)))
+}
+
 /// The task whose panel this is, under whatever name it was found.
 pub(crate) fn task_of(panel: &Panel) -> Option<&'static Task> {
     tasks().iter().find(|task| task.text() == panel.to_toml())
@@ -109,7 +121,7 @@ pub(crate) fn tasks_like(panel: &Panel) -> Result<Vec<&'static Task>> {
 
 impl Task {
     pub(crate) fn text(&self) -> &'static str {
-        file(&format!("panels/{}.toml", self.name)).unwrap_or_default()
+        panel(&self.name).unwrap_or_default()
     }
 
     /// Changes with all that ships for it, and with the rules for its verdicts.
@@ -156,7 +168,7 @@ impl Fitted {
 
 #[cfg(test)]
 mod tests {
-    use newsjury_agents::Probes;
+    use newsjury_agents::{Marker, Probes};
 
     use super::*;
 
@@ -177,6 +189,11 @@ mod tests {
                 assert!(ensemble.identity().probes.ends_with(probes.fingerprint()));
                 assert!(ensemble.identity().panel.ends_with(panel.fingerprint()));
             }
+        }
+        assert_eq!(markers().count(), MANIFEST.techniques.len());
+        for (model, marker) in markers() {
+            let probes = Probes::from_json(fitted(&format!("news-{model}")).unwrap().probes());
+            assert!(Marker::from_json(marker).unwrap().suits(&probes.unwrap()));
         }
         let listed = tasks().iter().flat_map(|task| &task.fitted).count();
         assert_eq!(FILES.iter().filter(|(path, _)| path.ends_with("/probes.json")).count(), listed);

@@ -43,6 +43,45 @@ impl<'a> Wording<'a> {
         named.map(String::as_str).or(high).unwrap_or(agent)
     }
 
+    /// The verdict with its figures, or why there is none, as a sentence.
+    pub fn verdict(&self, finding: &Finding) -> String {
+        let Some(verdict) = &finding.verdict else {
+            let reasons: Vec<_> =
+                finding.review_reasons.iter().map(|it| it.message.as_str()).collect();
+            return format!("We cannot tell: {}.", reasons.join("; "));
+        };
+        let said = match self.reading(verdict) {
+            Some(reading) => format!("This text {reading}"),
+            None => format!("Verdict: {verdict}"),
+        };
+        let Some(probability) = finding.probability else {
+            return format!("{said} (the highest score, uncalibrated).");
+        };
+        // Two decimals would round a near-certainty up to a certainty.
+        let shown = |share: f64| match share {
+            ..0.01 => "under 0.01".to_owned(),
+            0.99.. => "over 0.99".to_owned(),
+            _ => format!("{share:.2}"),
+        };
+        let positive = &self.panel.labels()[1];
+        let figures = match (finding.threshold, self.reading(positive)) {
+            (None, _) => format!("probability {}", shown(probability)),
+            (Some(threshold), reading) => {
+                let what = reading.map_or(positive.clone(), |it| it.replace("reads as", "being"));
+                format!(
+                    "probability of {what} {}, threshold {}",
+                    shown(probability),
+                    shown(threshold)
+                )
+            }
+        };
+        let basis = match (finding.calibrated, finding.prior) {
+            (false, _) => "; label-free, not calibrated".to_owned(),
+            (true, prior) => prior.map_or(String::new(), |prior| format!(", prior {prior}")),
+        };
+        format!("{said} ({figures}{basis}).")
+    }
+
     /// The reasons for a finding, put together from its scores and evidence. Nothing is said that
     /// is not in those, and the text's own words stand in quotation marks.
     pub fn explanation(&self, finding: &'a Finding) -> Option<String> {
@@ -63,7 +102,16 @@ impl<'a> Wording<'a> {
         let named =
             ranked.iter().map(|(agent, score)| format!("{} ({score:.2})", self.scale(agent)));
         let mut words = format!("It scores {end} for {}.", named.collect::<Vec<_>>().join(" and "));
-        if let Some(quote) = side.get(first).and_then(|quotes| quotes.first()) {
+        let own = finding.techniques.iter().flatten().filter(|it| !it.quoted && it.agent.is_some());
+        if let Some(likeliest) =
+            own.max_by(|a, b| a.probability.total_cmp(&b.probability)).filter(|_| !is_low)
+        {
+            words += &format!(
+                " It has {} in “{}”",
+                likeliest.in_words(),
+                one_line(&likeliest.span.text)
+            );
+        } else if let Some(quote) = side.get(first).and_then(|quotes| quotes.first()) {
             let (scale, quote) = (self.scale(first), one_line(&quote.span.text));
             words += &format!(" The sentence that {moved} the score for {scale} most is “{quote}”");
         }

@@ -70,7 +70,7 @@ do_main_job() (
     "$bin/newsjury" check "$samples/unreliable.txt" --ensemble run --json >unreliable.json
     expect unreliable.json '"verdict":"fake"'
     "$bin/newsjury" claims "$samples/reliable.txt" --json >claims.json
-    expect claims.json '"article_verdict":"(sound|mixed|misleading)"'
+    expect claims.json '"article_verdict":"(no_fault_found|mixed|misleading)"'
 )
 
 for way in "$@"; do

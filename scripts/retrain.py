@@ -25,7 +25,7 @@ ENGLISH = "smollm2-135m"
 SETTINGS = "--ridge 2 --question-weight 0.5 --file-agreement 15"
 MODELS = {
     # A deeper layer would not keep the speed that docs/model-card.md reports.
-    ENGLISH: "--layers 8+10 --file-balance 0 --languages en",
+    ENGLISH: "--layers 8+10 --word-share 0.4 --file-balance 0 --languages en",
     # Only the upper layers are alike across languages.
     "multilingual": f"--layers 10 --file-balance 0.5 --languages {FITTED}",
 }
@@ -51,6 +51,8 @@ def corpora_for(data: Path, model: str) -> dict[str, pd.DataFrame]:
     for name, table in short_texts(data).items():
         corpora[name] = pd.concat([corpora.get(name), table])
     corpora |= {name: own(f"news-{name}") for name in ["quoting", "science", "world"]}
+    if model == ENGLISH:
+        corpora["state"] = own("news-state")
     if model == "multilingual":
         corpora = {name: table.head(ENGLISH_ROWS) for name, table in corpora.items()}
         corpora["philippines"] = own("news-philippines")

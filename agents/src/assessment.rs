@@ -19,6 +19,10 @@ pub struct Assessment {
     /// Per agent, every sentence that its score rests on, the one that raised it most first.
     /// Filled by [`explain`](crate::Jury::explain) with the probe readout, and otherwise empty.
     pub evidence: Vec<Vec<Evidence>>,
+    /// In the order of the text, where the probes have a [marker](crate::Probes::marked_by).
+    pub marks: Option<Vec<Mark>>,
+    /// How many the probes were given, the headline among them. Other readouts do not count them.
+    pub sentences: usize,
     /// The tokens that the model computed for it: 0 if the reading came from the cache.
     pub computed_tokens: usize,
 }
@@ -33,4 +37,21 @@ pub struct Evidence {
     pub characters: Range<usize>,
     /// The score, less what it is with this sentence's tokens left out of the mean state.
     pub effect: f64,
+}
+
+/// A technique in one sentence.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mark {
+    pub name: String,
+    /// In plain words.
+    pub meaning: String,
+    /// The agent of the article's panel that it belongs to.
+    pub agent: Option<String>,
+    pub probability: f64,
+    /// As in [`Evidence`].
+    pub is_headline: bool,
+    pub characters: Range<usize>,
+    /// Whether most of the sentence stands in quotation marks.
+    pub is_quoted: bool,
 }

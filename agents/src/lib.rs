@@ -79,7 +79,7 @@ mod tests;
 mod trial;
 mod writer;
 
-pub use assessment::{Assessment, Evidence};
+pub use assessment::{Assessment, Evidence, Mark};
 pub use cache::Cache;
 pub use error::Error;
 pub use jury::Jury;
@@ -89,7 +89,7 @@ pub use newsjury_models::{
 };
 pub use newsjury_sources::articles;
 pub use panel::{FitOptions, Panel, Review, Variant};
-pub use probes::{Auc, Contrast, Fitted, Probes};
+pub use probes::{Auc, Contrast, Fitted, FittedMarker, Marker, Probes, Skill};
 pub use reading::Resources;
 pub use readout::Readout;
 pub use trial::Trial;

@@ -1,6 +1,6 @@
 // The article's text, with sentences marked.
 
-import { fill, make } from "./dom.js";
+import { fill, make, spoken } from "./dom.js";
 import { agentColour, scaleOf } from "./verdict.js";
 
 /** With every agent shown, more would mark all that was read. */
@@ -8,7 +8,7 @@ const SENTENCES_AN_AGENT = 2;
 
 /**
  * A sentence to mark. The offsets count Unicode characters.
- * @typedef {{field: string, start: number, end: number, tag: string, colour: string, isFilled: boolean, weight: number}} Spot
+ * @typedef {{field: string, start: number, end: number, tag: string, colour: string, isFilled: boolean, weight: number, definition?: [string, string]}} Spot
  */
 
 /**
@@ -28,6 +28,26 @@ export function agentSpots(finding, only) {
     // No one sentence moves a score that is near its end, so the first is always shown.
     return sentences.map(spot).filter(({ weight }, place) => place === 0 || weight >= 0.005);
   });
+}
+
+/**
+ * What can be said of single sentences: fact-checks, a contradiction and techniques. A finding
+ * that has none of them shows the agents' sentences.
+ * @type {(finding: object | null) => Spot[]}
+ */
+export function findingSpots(finding) {
+  const spot = (span, tag, colour, isFilled = true) => ({ ...span, tag, colour, isFilled, weight: 0 });
+  const inWords = ({ name }) => (name === "unnamed" ? "some technique" : name.replaceAll("_", " "));
+  const { first, second } = finding?.contradiction ?? {};
+  const spots = [
+    ...(finding?.matches ?? []).map(({ span, rating }) => spot(span, rating ? `fact-checked: ${rating}` : "fact-checked", "claim-spot")),
+    ...(first ? [spot(first, "at odds with a later sentence", agentColour("coherence")), spot(second, "at odds with an earlier sentence", agentColour("coherence"))] : []),
+    ...(finding?.techniques ?? []).map((it) => ({
+      ...spot(it, inWords(it) + (it.quoted ? ", quoted" : ""), it.agent ? agentColour(it.agent) : "doubtful", !it.quoted),
+      definition: [spoken(inWords(it)), it.meaning],
+    })),
+  ];
+  return spots.length > 0 ? spots : agentSpots(finding);
 }
 
 /** @type {(claim: object) => Spot[]} */
@@ -61,9 +81,13 @@ function marked(text, spots) {
 export function showText(place, article, spots, isCut = false) {
   const part = (field) => marked(article[field], spots.filter((spot) => spot.field === field));
   const hasEvidence = spots.some(({ weight }) => weight > 0);
+  const definitions = new Map(spots.map(({ definition }) => definition).filter(Boolean));
   fill(place,
     article.title.trim() && make("h1", { dir: "auto" }, part("title")),
     make("p.body", { dir: "auto" }, part("text")),
+    definitions.size > 0 && make("div.legend.quiet", {},
+      Array.from(definitions, ([name, meaning]) => make("p", {}, make("strong", {}, name), `: ${meaning}.`)),
+      spots.some(({ isFilled }) => !isFilled) && make("p", {}, make("mark.lowered", {}, "Underlined"), " words are someone else's.")),
     (hasEvidence || isCut) && make("p.legend.quiet", {},
       hasEvidence && [make("mark.raised", {}, "Shaded"), " sentences raised an agent's score by so many points, and ",
         make("mark.lowered", {}, "underlined"), " ones lowered it. "],

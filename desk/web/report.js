@@ -3,7 +3,7 @@
 import { call, desk } from "./api.js";
 import { claimsCard } from "./claims.js";
 import { fill, make } from "./dom.js";
-import { agentSpots, claimSpots, showText } from "./highlight.js";
+import { agentSpots, claimSpots, findingSpots, showText } from "./highlight.js";
 import { agentsCard, hasGrounds, panelsCard, verdictCard } from "./verdict.js";
 
 /** A reviewer who only skims through a queue asks the model nothing. */
@@ -23,20 +23,18 @@ export async function showReport(place, article, stored, signal) {
 
   let read = null;
   let chosen = null;
-  /** A second press on an agent or a claim goes back to all agents. */
+  /** A second press on an agent or a claim goes back to all marks. */
   const choose = (button, spots) => {
     chosen?.setAttribute("aria-pressed", "false");
     chosen = button === chosen ? null : button;
     chosen?.setAttribute("aria-pressed", "true");
-    showText(text, article, chosen ? spots : agentSpots(read), hasGrounds(read) && read.cut);
+    showText(text, article, chosen ? spots : findingSpots(read), hasGrounds(read) && read.cut);
     (chosen && text.querySelector("mark"))?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   };
   const showFinding = (finding) => {
     fill(verdict, verdictCard(finding));
     fill(agents, agentsCard(finding, (button, agent) => choose(button, agentSpots(read, agent))));
     agents.hidden = Object.keys(finding.scores).length === 0 || !hasGrounds(finding);
-    // A recipe argues nothing, so its argument cannot be called sound.
-    claims.hidden ||= !finding.verdict && finding.review_reasons[0]?.code === "unfamiliar";
   };
   const request = async (path, shown, take) => {
     if (shown.hidden || signal.aborted) return;

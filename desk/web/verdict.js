@@ -38,6 +38,15 @@ export const scaleOf = (agent) => desk.agents.find(({ name }) => name === agent)
  */
 export const hasGrounds = (finding) => Boolean(finding?.verdict) || WITH_SCORES.includes(finding?.review_reasons[0]?.code);
 
+/** @type {(match: object) => HTMLElement} */
+function factCheck({ claim, rating, ruling, publisher, date, url, stance }) {
+  const source = [publisher ?? "The fact-check", date].filter(Boolean).join(", ");
+  return make(ruling === "refuted" && stance === "asserts" ? "div.callout.refusal" : "div.callout", {},
+    make("strong", {}, `It ${stance ?? "holds"} a claim that was `, rating ? `rated “${rating}”` : "checked"),
+    make("p", {}, make("q", { dir: "auto" }, claim)),
+    url ? make("a", { href: url, target: "_blank", rel: "noreferrer" }, source) : publisher && make("span.quiet", {}, source));
+}
+
 /** @type {(finding: object) => unknown[]} */
 export function verdictCard(finding) {
   const { verdict, probability, threshold, confidence, prior, model, error } = finding;
@@ -55,6 +64,7 @@ export function verdictCard(finding) {
     verdict && finding.needs_review && make("div.callout", {}, make("strong", {}, "Needs review"), make("ul", {}, reasons)),
     finding.worst_passage && make("p", {}, "The scores are those of a passage that stands out. It starts: ",
       make("q", { dir: "auto" }, `${Array.from(finding.worst_passage.text).slice(0, PASSAGE_SHOWN).join("")}…`)),
+    (finding.matches ?? []).map(factCheck),
     model && hasGrounds(finding) && make("p.quiet", {}, `Read by ${model}.`),
   ];
 }
@@ -69,7 +79,7 @@ export function agentsCard(finding, choose) {
       make("span.name", {}, spoken(scale)), gauge(score), make("span.number", {}, percent(score)),
       make("span.meaning.quiet", {}, `The ${name} agent`, meaning && meaning !== scale && ` leans to: ${meaning}`));
   };
-  return [make("h2", {}, "Agents"), desk.agents.map(row), desk.has_evidence && make("p.quiet", {}, "Choose an agent to see its sentences alone.")];
+  return [make("h2", {}, "Agents"), desk.agents.map(row), desk.has_evidence && make("p.quiet", {}, "Choose an agent to see the sentences behind its score.")];
 }
 
 /** @type {(answers: object) => unknown[]} */

@@ -2,13 +2,13 @@
 
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
-use newsjury_agents::{Assessment, Evidence, Panel, Unscored};
+use newsjury_agents::{Assessment, Evidence, Mark, Panel, Unscored};
 use newsjury_ensemble::{Ensemble, Verdict};
 use newsjury_text::Span;
 
 use super::grounds::{Grounds, Profile};
 use crate::newsroom::error::{Error, Result};
-use crate::newsroom::finding::{Finding, Guess, Keyed, Quote, Reason};
+use crate::newsroom::finding::{Finding, Guess, Keyed, Quote, Reason, Technique};
 use crate::newsroom::scorer::Scored;
 
 const SENTENCES_SHOWN: usize = 3;
@@ -86,6 +86,16 @@ impl Judge {
         finding.cut = assessment.is_cut;
         finding.worst_passage =
             assessment.worst_passage.clone().map(|part| Span::new(article, false, part));
+        let technique = |mark: &Mark| Technique {
+            name: mark.name.clone(),
+            meaning: mark.meaning.clone(),
+            agent: mark.agent.clone(),
+            probability: rounded(mark.probability),
+            span: Span::new(article, mark.is_headline, mark.characters.clone()),
+            quoted: mark.is_quoted,
+        };
+        finding.techniques =
+            assessment.marks.as_ref().map(|all| all.iter().map(technique).collect());
         let label = self.panel.labels()[self.panel.leaning(scores)].clone();
         finding.guess = Some(Guess { label, probabilities: Vec::new() });
         let raising =

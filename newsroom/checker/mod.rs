@@ -6,7 +6,7 @@ mod judge;
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
 use newsjury_agents::models::Model;
-use newsjury_agents::{Progress, fingerprint};
+use newsjury_agents::{Marker, Progress, fingerprint};
 use newsjury_ensemble::{Ensemble, Identity};
 
 use self::grounds::Grounds;
@@ -78,6 +78,7 @@ impl Checker {
         let [model, panel, probes] = [model, panel, probes].map(|it| split_identity(it).1);
         let mut ensemble = self.ensemble().map(Ensemble::to_json).unwrap_or_default();
         ensemble.extend(shipped::task_of(&self.scorer.plan.panel).map(shipped::Task::fingerprint));
+        ensemble.extend(self.scorer.marker.as_ref().map(Marker::fingerprint));
         fingerprint([model, panel, probes, readout, &ensemble].join("\n").as_bytes())
             + &self.scorer.plan.cues_fingerprint
     }

@@ -1,17 +1,21 @@
 //! What `check` found for one article. As JSON, this is the output that docs/files.md describes.
 
+mod contradiction;
 mod fact_check;
 mod reason;
 mod span;
+mod technique;
 
 use newsjury_agents::articles::Article;
 use newsjury_text::{Provenance, Span};
 use serde::{Serialize, Serializer};
 use utoipa::ToSchema;
 
+pub use self::contradiction::Contradiction;
 pub use self::fact_check::{FactCheck, Match, Ruling};
 pub use self::reason::Reason;
 pub(crate) use self::span::{ProvenanceSchema, SpanSchema};
+pub use self::technique::Technique;
 
 /// A JSON object with the agents or labels as keys, in the panel's order.
 #[derive(Debug)]
@@ -82,6 +86,12 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<SpanSchema>)]
     pub worst_passage: Option<Span>,
+    /// In the order of the text. Absent where they were not looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub techniques: Option<Vec<Technique>>,
+    /// Two of its sentences that are at odds, if some were found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contradiction: Option<Contradiction>,
     /// The fact-checks of claims that it holds: refuted ones that it asserts, and then the
     /// likeliest first. Absent without an archive.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -176,7 +186,7 @@ impl Finding {
     pub(crate) fn withhold(&mut self, reason: Reason) {
         (self.verdict, self.probability, self.confidence, self.threshold) = Default::default();
         (self.probabilities, self.evidence, self.counter_evidence) = Default::default();
-        (self.prior, self.calibrated, self.worst_passage) = Default::default();
+        (self.prior, self.calibrated, self.worst_passage, self.techniques) = Default::default();
         self.review_reasons.retain(|reason| reason.withholds && reason.code != "undecided");
         self.add_reason(reason);
     }

@@ -1,9 +1,10 @@
 //! Writes the scores, as CSV or JSON Lines. docs/files.md describes the columns.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
 use std::path::Path;
 
+use newsjury_agents::Assessment;
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
 use newsjury_sources::output::text_cell;
@@ -17,6 +18,8 @@ const FORMAT: usize = 1;
 /// No agent's name has a dot, so `text.sketch` takes none that a panel could be using.
 const ROW_COLUMNS: [&str; 7] =
     ["language", "cut", "error", "text_hash", "text.sketch", "source", "row"];
+/// Before those of the techniques' names.
+const SENTENCE_COLUMNS: [&str; 3] = ["sentences_read", "techniques_own", "techniques_quoted"];
 const RUN_COLUMNS: [&str; 7] = ["shard", "labels", "model", "panel", "readout", "probes", "format"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +49,7 @@ enum Cell {
     Theirs(String),
     Ours(String),
     Score(Option<f64>),
-    Count(usize),
+    Count(Option<usize>),
     Flag(bool),
     Names(Vec<String>),
 }
@@ -57,7 +60,7 @@ impl Cell {
             Self::Theirs(text) => text_cell(&text).into_owned(),
             Self::Ours(text) => text,
             Self::Score(score) => score.map_or(String::new(), |score| format!("{score:.6}")),
-            Self::Count(count) => count.to_string(),
+            Self::Count(count) => count.map_or(String::new(), |count| count.to_string()),
             Self::Flag(flag) => flag.to_string(),
             Self::Names(names) => names.join("|"),
         }
@@ -80,6 +83,7 @@ pub(crate) struct ScoresFile<'a> {
     columns: Vec<String>,
     labels: Vec<String>,
     agent_count: usize,
+    count_columns: Vec<String>,
     run_cells: [Cell; RUN_COLUMNS.len()],
 }
 
@@ -92,6 +96,9 @@ pub(crate) struct RowScores {
     is_cut: bool,
     error: String,
     text_hash: String,
+    /// By column, without those that are 0. Empty where techniques were not looked for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    counts: BTreeMap<String, usize>,
 }
 
 impl RowScores {
@@ -102,7 +109,8 @@ impl RowScores {
                 let agents = assessed.iter().flat_map(|it| &it.scores).copied().map(Some);
                 let is_cut = assessed.as_ref().is_some_and(|it| it.is_cut);
                 let scores = agents.chain(cues.values).collect();
-                Self { scores, language, is_cut, error: String::new(), text_hash }
+                let counts = assessed.as_ref().map(counts).unwrap_or_default();
+                Self { scores, language, is_cut, error: String::new(), text_hash, counts }
             }
             Err(reason) => Self { language, text_hash, ..Self::unread(&reason.to_string()) },
         }
@@ -113,15 +121,36 @@ impl RowScores {
     }
 }
 
+fn technique_column(name: &str) -> String {
+    format!("technique_{name}")
+}
+
+/// A name counts only where the words are the writer's own.
+fn counts(Assessment { marks, sentences, .. }: &Assessment) -> BTreeMap<String, usize> {
+    let Some(marks) = marks else { return BTreeMap::new() };
+    let [all, own, quoted] = SENTENCE_COLUMNS.map(String::from);
+    let marked =
+        marks.chunk_by(|a, b| (a.is_headline, &a.characters) == (b.is_headline, &b.characters));
+    let sides = marked.map(|it| if it[0].is_quoted { quoted.clone() } else { own.clone() });
+    let names = marks.iter().filter(|it| !it.is_quoted).map(|it| technique_column(&it.name));
+    let mut counts = BTreeMap::from([(all, *sentences)]);
+    sides.chain(names).for_each(|column| *counts.entry(column).or_default() += 1);
+    counts
+}
+
 impl<'a> ScoresFile<'a> {
     pub(crate) fn start(
         sink: &'a mut dyn Write,
         form: Form,
-        Maker { identity, labels, agents }: &Maker,
+        Maker { identity, labels, agents, techniques }: &Maker,
         keep: &[String],
         shard: String,
     ) -> Result<Self> {
-        let columns = columns(agents, keep)?;
+        let totals =
+            SENTENCE_COLUMNS.map(String::from).into_iter().filter(|_| !techniques.is_empty());
+        let count_columns: Vec<_> =
+            totals.chain(techniques.iter().map(|it| technique_column(it))).collect();
+        let columns = columns(agents, keep, &count_columns)?;
         let sink = match form {
             Form::JsonLines => Sink::JsonLines(sink),
             Form::Csv => {
@@ -138,9 +167,9 @@ impl<'a> ScoresFile<'a> {
             Cell::Ours(identity.panel),
             Cell::Ours(identity.readout),
             Cell::Ours(identity.probes),
-            Cell::Count(FORMAT),
+            Cell::Count(Some(FORMAT)),
         ];
-        Ok(Self { sink, columns, labels, agent_count: agents.len(), run_cells })
+        Ok(Self { sink, columns, labels, agent_count: agents.len(), count_columns, run_cells })
     }
 
     /// `row` is the article's place in the whole input.
@@ -159,13 +188,18 @@ impl<'a> ScoresFile<'a> {
             Cell::Ours(found.text_hash),
             Cell::Ours(article.text_sketch()),
             Cell::Theirs(article.source.clone()),
-            Cell::Count(row),
+            Cell::Count(Some(row)),
         ];
+        let count = |column| {
+            Some(found.counts.get(column).copied().unwrap_or(0))
+                .filter(|_| !found.counts.is_empty())
+        };
         let cells = [Cell::Theirs(article.id.clone()), Cell::Ours(label)]
             .into_iter()
             .chain(found.scores.into_iter().map(Cell::Score))
             .chain(article.kept.iter().cloned().map(Cell::Theirs))
             .chain(row_cells)
+            .chain(self.count_columns.iter().map(count).map(Cell::Count))
             .chain(self.run_cells.clone());
         match &mut self.sink {
             Sink::Csv(writer) => writer.write_record(cells.map(Cell::into_csv))?,
@@ -188,10 +222,10 @@ impl<'a> ScoresFile<'a> {
     }
 }
 
-fn columns(agents: &[String], keep: &[String]) -> Result<Vec<String>> {
+fn columns(agents: &[String], keep: &[String], counts: &[String]) -> Result<Vec<String>> {
     let own = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>();
     let before = [own(&["id", "label"]), agents.to_vec(), own(&Cues::NAMES)].concat();
-    let after = [own(&ROW_COLUMNS), own(&RUN_COLUMNS)].concat();
+    let after = [own(&ROW_COLUMNS), counts.to_vec(), own(&RUN_COLUMNS)].concat();
     let mut taken: HashSet<_> =
         before.iter().chain(&after).map(|name| name.to_lowercase()).collect();
     let mut kept = Vec::new();

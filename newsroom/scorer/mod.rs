@@ -1,11 +1,14 @@
 //! One panel on one model with one readout: articles in, scores out.
 
+mod techniques;
 mod trial;
 
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::CueCounts;
 use newsjury_agents::models::Model;
-use newsjury_agents::{self as agents, Assessment, Endpoint, Jury, Progress, Unscored, Writer};
+use newsjury_agents::{
+    self as agents, Assessment, Endpoint, Jury, Marker, Probes, Progress, Unscored, Writer,
+};
 use newsjury_ensemble::{Ensemble, Identity};
 
 pub(crate) use self::trial::{failed_trial, tried_writer};
@@ -23,6 +26,8 @@ pub(crate) struct Scorer {
     pub languages: Vec<String>,
     /// `None` for the cues alone.
     pub jury: Option<Jury>,
+    /// That of the probes.
+    pub marker: Option<Marker>,
     /// Whether its model's answers are read, and have passed the trial or been excused from it.
     is_trusted_to_write: bool,
 }
@@ -40,6 +45,8 @@ pub(crate) struct Maker {
     pub identity: Identity,
     pub labels: Vec<String>,
     pub agents: Vec<String>,
+    /// The names that are counted, if any.
+    pub techniques: Vec<String>,
 }
 
 impl Scorer {
@@ -53,8 +60,14 @@ impl Scorer {
     /// For showing or measuring what a model does.
     pub(crate) fn untried(plan: Plan, default_model: &str) -> Result<Self> {
         let identity = Identity::default();
-        let mut scorer =
-            Self { plan, identity, languages: Vec::new(), jury: None, is_trusted_to_write: false };
+        let mut scorer = Self {
+            plan,
+            identity,
+            languages: Vec::new(),
+            jury: None,
+            marker: None,
+            is_trusted_to_write: false,
+        };
         let readout = match scorer.plan.config.readout {
             Some(Readout::Cues) => Readout::Cues,
             asked => {
@@ -64,7 +77,12 @@ impl Scorer {
                 }
             }
         };
-        let Plan { panel, panel_source, .. } = &scorer.plan;
+        let Plan { config, panel, panel_source, .. } = &scorer.plan;
+        require!(
+            config.techniques.is_none() || scorer.marker.is_some(),
+            Config,
+            "--techniques goes with --readout probe only"
+        );
         let is_asked = matches!(readout, Readout::Answer | Readout::AnswerJson | Readout::Generate);
         let mark = if is_asked && panel.max_tokens().is_none() { WHOLE } else { "" };
         scorer.identity.panel = format!("{panel_source}#{}{mark}", panel.fingerprint());
@@ -106,7 +124,10 @@ impl Scorer {
                 }
                 self.identity.probes = format!("{}#{}", probes.source, probes.value.fingerprint());
                 self.languages = probes.value.languages().to_vec();
-                (Readout::Probe, agents::Readout::Probe(probes.value))
+                self.marker = named::marker(config.techniques.as_deref(), &probes.value)?;
+                let marked =
+                    self.marker.iter().cloned().try_fold(probes.value, Probes::marked_by)?;
+                (Readout::Probe, agents::Readout::Probe(marked))
             }
             None => {
                 require!(
@@ -160,7 +181,8 @@ impl Scorer {
 
     pub(crate) fn maker(&self) -> Maker {
         let (identity, labels) = (self.identity.clone(), self.plan.panel.labels().to_vec());
-        Maker { identity, labels, agents: self.agents() }
+        let techniques = self.marker.iter().flat_map(Marker::names).map(String::from).collect();
+        Maker { identity, labels, agents: self.agents(), techniques }
     }
 
     /// Its own model as a writer, if that is to be trusted.
@@ -193,7 +215,9 @@ impl Scorer {
             });
             let assessment =
                 article.unread.clone().map_or(assessment, |why| Err(Unscored::Unread(why)));
-            Scored { article, cues, assessment }
+            let mut scored = Scored { article, cues, assessment };
+            self.settle_marks(&mut scored);
+            scored
         };
         Ok(articles.into_iter().map(scored).collect())
     }

@@ -49,6 +49,7 @@ mod serve_page;
 mod serve_queues;
 mod shards;
 mod support;
+mod techniques;
 mod tiny_model;
 mod triage;
 mod trial;

@@ -13,6 +13,11 @@ pub struct Span {
     start: usize,
     end: usize,
     pub text: String,
+    #[serde(skip)]
+    pub is_headline: bool,
+    /// In the article's title or text, whatever file they came from.
+    #[serde(skip)]
+    pub characters: Range<usize>,
 }
 
 impl Span {
@@ -25,6 +30,7 @@ impl Span {
             Some([title, text]) => ("file", if is_headline { title } else { text }),
             None => (field, 0),
         };
-        Self { field, start: characters.start + shift, end: characters.end + shift, text }
+        let (start, end) = (characters.start + shift, characters.end + shift);
+        Self { field, start, end, text, is_headline, characters }
     }
 }

@@ -16,6 +16,9 @@ use lexicon::{Entry, LISTED_CUES, Lexicon};
 
 const MAX_LEAD_WORDS: usize = 3;
 
+/// Its place among the cues that have lists.
+const REPORTING: usize = 3;
+
 /// Counts the cues with the word lists of some languages.
 #[derive(Debug)]
 pub struct Cues {
@@ -94,6 +97,14 @@ impl Cues {
             politics,
         ];
         CueCounts { values, language: language.to_owned(), words: tally.words }
+    }
+
+    /// Whether a sentence in this language has a reporting verb, such as "said".
+    pub fn reports(&self, sentence: &str, language: &str) -> bool {
+        let mut tally = Tally::default();
+        self.scan(sentence, 0, 0, &mut tally);
+        let own = self.lexicon.languages.iter().find(|it| it.code == language);
+        own.is_some_and(|own| tally.matches(REPORTING, own.lists) > 0)
     }
 
     /// `offset` is the number of bytes scanned before this text.

@@ -27,6 +27,7 @@ struct Written {
     name: String,
     labels: Spanned<Vec<String>>,
     model: Option<String>,
+    sentences_of: Option<String>,
     #[serde(default)]
     cues: Vec<String>,
     max_tokens: Option<Spanned<usize>>,
@@ -56,6 +57,9 @@ struct WrittenAgent {
     high: Option<String>,
     question: Option<String>,
     opening: Option<Spanned<String>>,
+    under: Option<String>,
+    #[serde(default)]
+    covers: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -132,6 +136,7 @@ impl Written {
             name: self.name,
             labels,
             model: self.model,
+            sentences_of: self.sentences_of,
             cues: self.cues,
             max_tokens: self.max_tokens.map(Spanned::into_inner),
             persona: self.persona.unwrap_or_else(|| PLAIN_PERSONA.into()),
@@ -227,6 +232,8 @@ impl WrittenAgent {
                 .unwrap_or_else(|| format!("How well does \"{subject}\" describe the text?")),
             opening: (self.opening.clone())
                 .map_or_else(|| format!("As to {subject}, the text is"), Spanned::into_inner),
+            under: self.under.clone(),
+            covers: self.covers.clone(),
         })
     }
 }

@@ -27,6 +27,8 @@ pub struct FitOptions {
     pub file_balance: Vec<f32>,
     /// How much it counts that the rows of one label score alike in every file.
     pub file_agreement: f32,
+    /// The share of each logit that weights for the plain words give. It takes whole articles.
+    pub word_share: f32,
     /// The weight of all contrast texts together, the articles having 1.
     pub contrast_weight: f32,
     /// The number of folds, or `None` to leave one file out at a time.
@@ -51,6 +53,7 @@ impl Default for FitOptions {
             ridge: vec![2.0],
             file_balance: vec![0.0],
             file_agreement: 0.0,
+            word_share: 0.0,
             contrast_weight: 1.0,
             folds: Some(5),
             is_grouped: false,
@@ -75,6 +78,7 @@ impl FitOptions {
             ("passage penalty", &[self.passage_penalty.unwrap_or(0.0)], 0.0..=MAX_WEIGHT),
             ("file agreement", &[self.file_agreement], 0.0..=MAX_WEIGHT),
             ("ridge", &self.ridge, 0.001..=MAX_WEIGHT),
+            ("word share", &[self.word_share], 0.0..=1.0),
             ("file balance", &self.file_balance, 0.0..=1.0),
         ];
         for (name, values, range) in ranges {
@@ -85,6 +89,11 @@ impl FitOptions {
         }
         if self.layers.iter().any(Vec::is_empty) {
             return Err(Error::Probes("fitting needs a layer".into()));
+        }
+        if self.word_share > 0.0 && !self.max_tokens.is_empty() {
+            return Err(Error::Probes(
+                "word weights take whole articles, with no `max_tokens`".into(),
+            ));
         }
         match self.folds {
             None if self.separates_files => {

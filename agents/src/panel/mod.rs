@@ -30,6 +30,7 @@ pub(crate) struct PanelFile {
     pub name: String,
     pub labels: Vec<String>,
     pub model: Option<String>,
+    pub sentences_of: Option<String>,
     pub cues: Vec<String>,
     pub max_tokens: Option<usize>,
     pub persona: String,
@@ -100,6 +101,10 @@ pub(crate) struct Agent {
     pub high: String,
     pub question: String,
     pub opening: String,
+    /// In a panel of sentences, the agent of the articles' panel that it belongs to.
+    pub under: Option<String>,
+    /// In a panel of sentences, the labels that it learns besides its name.
+    pub covers: Vec<String>,
 }
 
 /// In the order of a reading's token statistics.
@@ -181,6 +186,11 @@ impl Panel {
         self.file.model.as_deref()
     }
 
+    /// For a panel that labels single sentences, the panel of articles whose reading it shares.
+    pub fn sentences_of(&self) -> Option<&str> {
+        self.file.sentences_of.as_deref()
+    }
+
     pub fn review(&self) -> &Review {
         &self.file.review
     }
@@ -232,6 +242,11 @@ impl Panel {
     /// The [`fingerprint`] of the panel's file.
     pub fn fingerprint(&self) -> &str {
         &self.fingerprint
+    }
+
+    /// Whether probes that were fitted for one suit the other.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        self.probe_fingerprint() == other.probe_fingerprint()
     }
 
     /// Names only what probes depend on, so that they outlive an edit to a comment or a question.

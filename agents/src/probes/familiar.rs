@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::vector::{Floats, centre_and_scale};
+use super::vector::{Floats, Packed, centre_and_scale};
 use super::view::Features;
 
 /// Corpora have their own share of cookie banners and style sheets, which must not set the limit.
@@ -23,7 +23,7 @@ impl Familiar {
         let weight = (texts.len() as f32).recip();
         let rows = texts.iter().map(|text| (text.mean.as_slice(), weight));
         let (centre, scale) = centre_and_scale(rows, texts[0].mean.len());
-        let mut familiar = Self { centre: Floats(centre), scale: Floats(scale), limit: 0.0 };
+        let mut familiar = Self { centre: Packed(centre), scale: Packed(scale), limit: 0.0 };
         let mut distances: Vec<f32> =
             texts.iter().map(|text| familiar.distance(&text.mean)).collect();
         distances.sort_by(f32::total_cmp);

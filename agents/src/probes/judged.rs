@@ -4,6 +4,7 @@ use newsjury_text::Passage;
 use serde::{Deserialize, Serialize};
 
 use super::head::logistic;
+use super::marker::Found;
 use super::passage::{Share, worst};
 use crate::assessment::{Assessment, Evidence};
 use crate::cache::Entry;
@@ -18,6 +19,8 @@ pub(super) struct Judged {
     pub logits: Vec<f32>,
     /// One for each sentence of the passage.
     pub shares: Vec<Share>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub found: Vec<Found>,
     pub screen_logit: Option<f32>,
     pub is_unfamiliar: bool,
     pub is_cut: bool,
@@ -34,6 +37,10 @@ impl Entry for Judged {
 }
 
 impl Judged {
+    pub fn mean_logit(&self) -> f32 {
+        self.logits.iter().sum::<f32>() / self.logits.len() as f32
+    }
+
     pub fn assessment(
         &self,
         passage: &Passage,
@@ -41,10 +48,7 @@ impl Judged {
         with_evidence: bool,
     ) -> Assessment {
         let worst = penalty.and_then(|penalty| worst(&self.shares, penalty));
-        let (run, allowance) = match &worst {
-            Some(worst) => (worst.sentences.clone(), worst.allowance),
-            None => (0..self.shares.len(), 0.0),
-        };
+        let run = worst.as_ref().map_or(0..self.shares.len(), |worst| worst.sentences.clone());
         let (shares, sentences) = (&self.shares[run.clone()], &passage.sentences[run]);
         let total: f32 = shares.iter().map(|share| share.weight).sum();
         let mut assessment = Assessment {
@@ -60,11 +64,15 @@ impl Judged {
         }
         for (agent, whole) in self.logits.iter().enumerate() {
             let leads = || shares.iter().filter_map(|it| Some((it.weight, *it.leads.get(agent)?)));
-            let lead = match worst.is_some() && leads().next().is_some() {
-                true => leads().map(|(weight, lead)| weight * lead).sum::<f32>() / total,
-                false => 0.0,
+            // An agent that reads a statistic has no leads, and so no passage.
+            let (lead, allowance) = match worst.as_ref().filter(|_| leads().next().is_some()) {
+                Some(run) => (
+                    leads().map(|(weight, lead)| weight * lead).sum::<f32>() / total,
+                    run.allowance,
+                ),
+                None => (0.0, 0.0),
             };
-            let logit = whole + if lead == 0.0 { 0.0 } else { lead - allowance };
+            let logit = whole + lead - allowance;
             assessment.scores.push(logistic(logit));
             if !with_evidence {
                 continue;

@@ -5,28 +5,35 @@ mod familiar;
 mod fit;
 mod head;
 mod judged;
+mod marker;
 mod parts;
 mod passage;
+mod project;
+mod sentence;
 mod vector;
 mod view;
+mod words;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use newsjury_models::{States, fingerprint};
 use newsjury_text::{Passage, text_digest};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use self::familiar::Familiar;
-pub use self::fit::{Auc, Contrast, Fitted};
+pub use self::fit::{Auc, Contrast, Fitted, FittedMarker, Skill};
 use self::head::Head;
+pub use self::marker::Marker;
 use self::parts::Parts;
 use self::view::View;
+use self::words::Words;
 use crate::error::{Error, Result};
 use crate::panel::{MAX_WEIGHT, Panel};
 
 /// Probes are written in the oldest format that holds them: 2 has token statistics and parts, and 3
-/// has whole articles.
+/// has whole articles and word weights.
 const FORMAT: u32 = 3;
 /// A fitted text is known again by this many letters, whatever its headline, dateline or end.
 const OPENING_LETTERS: usize = 200;
@@ -37,6 +44,7 @@ pub struct Probes {
     stored: Arc<Stored>,
     fingerprint: String,
     screen: Option<Box<Self>>,
+    marker: Option<Marker>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -59,34 +67,16 @@ struct Stored {
     familiar: Familiar,
     #[serde(default, skip_serializing_if = "Parts::is_single")]
     parts: Parts,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    words: Option<Words>,
 }
 
 impl Probes {
     /// Reads what [`Fitted::json`] holds.
     pub fn from_json(json: &str) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
-        let damaged = |reason: String| {
-            Error::Probes(format!(
-                "these are no probes, or damaged ones ({reason}); make them with `agents fit`"
-            ))
-        };
-        let Header { format } =
-            serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
-        if format > FORMAT {
-            return Err(Error::Probes(format!(
-                "the probes have format {format} and this release reads up to {FORMAT}; update newsjury"
-            )));
-        }
-        let stored: Stored =
-            serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
-        if !stored.is_consistent() {
-            return Err(damaged("their parts do not fit together".into()));
-        }
+        let stored = parse(json, "probes", FORMAT, Stored::is_consistent)?;
         let fingerprint = fingerprint(json.as_bytes());
-        Ok(Self { stored: Arc::new(stored), fingerprint, screen: None })
+        Ok(Self { stored: Arc::new(stored), fingerprint, screen: None, marker: None })
     }
 
     /// Adds a screen: probes of one agent that tell the texts which these are not meant for. It
@@ -100,6 +90,18 @@ impl Probes {
             return Err(Error::Probes("the screen does not read what the probes read".into()));
         }
         Ok(Self { screen: Some(Box::new(screen)), ..self })
+    }
+
+    /// Adds a marker, which names techniques in the sentences of the same reading.
+    pub fn marked_by(self, marker: Marker) -> Result<Self> {
+        if !marker.suits(&self) {
+            return Err(Error::Probes(
+                "the techniques were fitted beside probes with another model, panel or layers; \
+                 name those, or fit the techniques again with --probes"
+                    .into(),
+            ));
+        }
+        Ok(Self { marker: Some(marker), ..self })
     }
 
     /// The [`fingerprint`] of the probes' file.
@@ -174,7 +176,37 @@ impl Stored {
             && self.fold_of_opening.values().all(|&fold| fold < self.fold_heads.len())
             && self.familiar.has_length(length)
             && self.parts.has_length(length)
+            && self.words.as_ref().is_none_or(|it| it.is_consistent(self.fold_heads.len()))
     }
+}
+
+/// Reads a file of `what`, in a format up to `newest`.
+fn parse<T: DeserializeOwned>(
+    json: &str,
+    what: &str,
+    newest: u32,
+    is_consistent: fn(&T) -> bool,
+) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u32,
+    }
+    let damaged = |reason: String| {
+        Error::Probes(format!(
+            "these are no {what}, or damaged ones ({reason}); make them with `agents fit`"
+        ))
+    };
+    let Header { format } =
+        serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
+    if format > newest {
+        return Err(Error::Probes(format!(
+            "the {what} have format {format} and this release reads up to {newest}; update newsjury"
+        )));
+    }
+    let stored = serde_json::from_str(json).map_err(|error| damaged(error.to_string()))?;
+    Some(stored)
+        .filter(is_consistent)
+        .ok_or_else(|| damaged("their parts do not fit together".into()))
 }
 
 fn opening(passage: &Passage) -> String {

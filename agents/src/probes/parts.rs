@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::familiar::Familiar;
-use super::vector::{Floats, centre_and_scale};
+use super::vector::{Floats, Packed, centre_and_scale};
 use super::view::Features;
 
 /// Each part's mean state. Probes of one part need none.
@@ -18,7 +18,7 @@ impl Parts {
             let own = texts.iter().zip(part_of_row).filter(move |(_, other)| **other == part);
             let weight = (own.clone().count() as f32).recip();
             let rows = own.map(|(text, _)| (text.mean.as_slice(), weight));
-            Floats(centre_and_scale(rows, texts[0].mean.len()).0)
+            Packed(centre_and_scale(rows, texts[0].mean.len()).0)
         };
         if count > 1 { Self((0..count).map(centre).collect()) } else { Self::default() }
     }

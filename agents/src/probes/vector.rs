@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use half::f16;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Sixteen running sums, in a fixed order: the compiler can vectorise it, and the result repeats.
@@ -36,9 +37,33 @@ pub(super) fn centre_and_scale<'a>(
     (centre, variance.iter().map(|variance| (variance + 1e-6).sqrt().recip()).collect())
 }
 
-/// Stored as Base64 of little-endian f32: exact, and a third the size of decimals.
+/// A number of a fixed width, in little-endian bytes.
+pub(super) trait Number: Copy {
+    fn bytes(self) -> impl IntoIterator<Item = u8>;
+    /// `None` for too few bytes, and for what is not finite.
+    fn read(bytes: &[u8]) -> Option<Self>;
+}
+
+macro_rules! number {
+    ($($kind:ty),+) => {$(
+        impl Number for $kind {
+            fn bytes(self) -> impl IntoIterator<Item = u8> {
+                self.to_le_bytes()
+            }
+
+            fn read(bytes: &[u8]) -> Option<Self> {
+                Some(Self::from_le_bytes(bytes.try_into().ok()?)).filter(|&it| f64::from(it).is_finite())
+            }
+        }
+    )+};
+}
+number!(f32, f16, u32);
+
+/// Stored as Base64: exact, and a third the size of decimals.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Floats(pub Vec<f32>);
+pub(super) struct Packed<T>(pub Vec<T>);
+
+pub(super) type Floats = Packed<f32>;
 
 impl Floats {
     pub fn is_empty(&self) -> bool {
@@ -46,23 +71,18 @@ impl Floats {
     }
 }
 
-impl Serialize for Floats {
+impl<T: Number> Serialize for Packed<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let bytes: Vec<u8> = self.0.iter().flat_map(|x| x.to_le_bytes()).collect();
+        let bytes: Vec<u8> = self.0.iter().flat_map(|x| x.bytes()).collect();
         serializer.serialize_str(&STANDARD.encode(bytes))
     }
 }
 
-impl<'de> Deserialize<'de> for Floats {
+impl<'de, T: Number> Deserialize<'de> for Packed<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let bytes =
             STANDARD.decode(String::deserialize(deserializer)?).map_err(de::Error::custom)?;
-        let (whole, rest) = bytes.as_chunks();
-        let values: Vec<f32> = whole.iter().copied().map(f32::from_le_bytes).collect();
-        if rest.is_empty() && values.iter().all(|x| x.is_finite()) {
-            Ok(Self(values))
-        } else {
-            Err(de::Error::custom("a list of weights is damaged"))
-        }
+        let values: Option<_> = bytes.chunks(size_of::<T>()).map(T::read).collect();
+        values.map(Self).ok_or_else(|| de::Error::custom("a list of weights is damaged"))
     }
 }

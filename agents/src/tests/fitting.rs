@@ -19,7 +19,7 @@ fn corpus() -> Vec<Article> {
     (0..40).map(article).collect()
 }
 
-fn fit(model: &Scripted, options: &FitOptions, resources: &Resources) -> Result<Fitted> {
+pub(super) fn fit(model: &Scripted, options: &FitOptions, resources: &Resources) -> Result<Fitted> {
     let texts = (&corpus()[..], &Contrast::default());
     Probes::fit(model, &panel(""), texts, options, auc, resources, &|_| {})
 }
@@ -92,6 +92,42 @@ fn agreement_among_files_keeps_probes_from_learning_a_files_subject() {
         cricket - plain
     };
     assert!(lead_of_cricket(100.0) < lead_of_cricket(0.0) / 2.0);
+}
+
+#[test]
+fn word_weights_learn_what_the_states_miss_and_never_score_a_text_that_they_saw() {
+    let (_folder, resources) = empty_cache();
+    let model = Scripted::new("deaf")
+        .with_states(|word, _| std::array::from_fn(|at| f32::from(word.contains(&at.to_string()))));
+    let scores = |word_share, rows: &[Article], texts: &[Article]| {
+        let options = FitOptions { word_share, ..FitOptions::default() };
+        let fitted = Probes::fit(
+            &model,
+            &panel(""),
+            (rows, &Contrast::default()),
+            &options,
+            auc,
+            &resources,
+            &|_| {},
+        );
+        let readout = Readout::Probe(Probes::from_json(&fitted.unwrap().json).unwrap());
+        let mut jury = Jury::new(&model, &panel(""), readout, &resources).unwrap();
+        Vec::from_iter(
+            jury.score(texts, &|_| {}).unwrap().into_iter().map(|it| it.unwrap().scores[0]),
+        )
+    };
+    let texts = articles(TONES);
+    let (plain, worded) = (scores(0.0, &corpus(), &texts), scores(0.8, &corpus(), &texts));
+    assert!(
+        (plain[1] - plain[0]).abs() < 1e-3 && worded[1] - worded[0] > 0.5,
+        "{plain:?} {worded:?}"
+    );
+
+    // Three copies of a text share a fold, and their one telling word is in no other text.
+    let mut rows: Vec<_> = corpus().into_iter().flat_map(|it| vec![it; 3]).collect();
+    rows.iter_mut().for_each(|row| row.text.truncate(row.text.find('.').unwrap()));
+    let truth: Vec<_> = rows.iter().map(|row| row.label == Some(1)).collect();
+    assert!(auc(&scores(1.0, &rows, &rows), &truth).unwrap() < 0.75);
 }
 
 #[test]

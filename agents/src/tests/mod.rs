@@ -2,6 +2,7 @@
 
 mod fitting;
 mod jury;
+mod marker;
 mod writer;
 
 use std::sync::Arc;

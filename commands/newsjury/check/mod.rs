@@ -3,33 +3,41 @@
 mod text;
 
 use std::io::{Write, stdout};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use newsjury_agents::Progress;
+use newsjury_agents::articles::Article;
+use newsjury_sources::output::write_output;
 
 use crate::commands::Outcome;
 use crate::commands::input::{Input, InputArgs};
-use crate::commands::model_flags::ScorerArgs;
+use crate::commands::model_flags::NewsroomArgs;
 use crate::commands::progress::in_batches;
 use crate::newsroom::forms::checkthat::RunFile;
+use crate::newsroom::forms::page::Page;
 use crate::newsroom::room::parse_share;
 use crate::newsroom::shipped::DEFAULT_PANEL;
-use crate::{Explainer, Newsroom, Request};
+use crate::{Explainer, Finding, Newsroom, Request};
 
 /// Tell how far articles read like unreliable news, and why, or put another panel's question
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   newsjury check article.txt
+  newsjury check article.txt --html report.html
   newsjury check queue.csv --json --prior 0.1
   newsjury check posts.tsv --panel checkworthy --run-id team-run1 > run.tsv")]
 pub(super) struct Args {
     /// Print one JSON object per article
     #[arg(long)]
     json: bool,
+    /// Also write one self-contained web page of the texts with their marks
+    #[arg(long, value_name = "FILE", conflicts_with = "run_id")]
+    html: Option<PathBuf>,
     /// Print a CheckThat! run of this name: tab-separated id, class_label and run_id
     #[arg(long, value_name = "NAME", conflicts_with_all = ["json", "explain"])]
     run_id: Option<String>,
-    /// Leave out the evidence, so that cached readings serve
+    /// Leave out each agent's sentences, and the search for a contradiction
     #[arg(long)]
     no_evidence: bool,
     /// The share of articles that you expect to be unreliable, or to have the second label. It
@@ -45,12 +53,15 @@ pub(super) struct Args {
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
-    scorer: ScorerArgs,
+    scorer: NewsroomArgs,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let plan = args.scorer.plan()?;
-    let input = args.input.or_stdin().open(&[], plan.needed_column().as_slice())?;
+    ensure!(args.html.as_ref().is_none_or(|it| it != "-"), "the page goes to a file; name one");
+    let files = args.input.or_stdin();
+    let inputs = [files.paths(), plan.paths()].concat();
+    let input = files.open(&[], plan.needed_column().as_slice())?;
     let (panel, is_shipped) =
         (plan.panel.clone(), plan.ensemble.is_none() && plan.leaves_model_open());
     let mut newsroom = Newsroom::planned(plan)?;
@@ -68,13 +79,23 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         explainer.iter_mut().try_for_each(|explainer| explainer.explain(&mut checked))?;
         Ok(checked)
     };
-    in_batches(&input, !args.no_evidence, check, |(article, finding)| {
-        failures += usize::from(finding.error.is_some());
-        match args.json {
-            true => Ok(writeln!(out, "{}", serde_json::to_string(&finding)?)?),
-            false => Ok(text::write(&mut out, &panel, &article, &finding)?),
-        }
-    })?;
+    let print = |mut page: Option<Page>| -> Result<()> {
+        in_batches(&input, !args.no_evidence, check, |(article, finding): (Article, Finding)| {
+            failures += usize::from(finding.error.is_some());
+            page.iter_mut().try_for_each(|page| page.add(&article, &finding))?;
+            match args.json {
+                true => Ok(writeln!(out, "{}", serde_json::to_string(&finding)?)?),
+                false => Ok(text::write(&mut out, &panel, &article, &finding)?),
+            }
+        })?;
+        Ok(page.map_or(Ok(()), Page::finish)?)
+    };
+    match &args.html {
+        Some(path) => write_output(path, &["html", "htm"], &inputs, |file| {
+            print(Some(Page::start(file, &panel)?))
+        })?,
+        None => print(None)?,
+    }
     if let Some(caveat) = crate::Wording::of(&panel).caveat().filter(|_| !args.json) {
         writeln!(out, "{caveat}")?;
         if is_shipped && args.prior.is_none() && panel.name() == DEFAULT_PANEL {

@@ -5,10 +5,12 @@ use std::io::{Result, Write};
 use newsjury_agents::Panel;
 use newsjury_agents::articles::Article;
 
-use crate::newsroom::printable::{one_line, printable};
+use crate::newsroom::finding::{Match, Technique};
+use crate::newsroom::printable::{one_line, printable, unbroken};
 use crate::{Finding, Wording};
 
-const SENTENCES_SHOWN: usize = 2;
+const SENTENCES_AN_AGENT: usize = 2;
+const MARKED_SENTENCES: usize = 8;
 const BAR_CELLS: usize = 10;
 
 pub(super) fn write(
@@ -22,21 +24,30 @@ pub(super) fn write(
     if let Some(error) = &finding.error {
         return writeln!(out, "Not scored: {}.\n", printable(error));
     }
-    writeln!(out, "{}", headline(panel, finding))?;
+    let words = Wording::of(panel);
+    writeln!(out, "{}", printable(&words.verdict(finding)))?;
     if finding.withheld_for().is_none() {
         if let Some(reasons) = &finding.explanation {
             writeln!(out, "Why: {}", printable(reasons))?;
         }
         for reason in finding.review_reasons.iter().filter(|_| finding.verdict.is_some()) {
-            writeln!(out, "Needs review: {}.", reason.message)?;
+            writeln!(out, "Needs review: {}.", printable(&reason.message))?;
         }
     }
+    finding.matches.iter().flatten().try_for_each(|found| write_match(out, found))?;
     if finding.has_grounds() {
         if let Some(passage) = &finding.worst_passage {
             let opening = one_line(&passage.text);
             writeln!(out, "The scores are those of a passage that stands out: {opening}")?;
         }
-        write_scores(out, &Wording::of(panel), finding)?;
+        write_scores(out, &words, finding)?;
+        if let Some(found) = &finding.contradiction {
+            writeln!(out, "These two sentences seem to contradict each other (coherence):")?;
+            for sentence in [&found.first, &found.second] {
+                writeln!(out, "  “{}”", unbroken(&sentence.text))?;
+            }
+        }
+        write_techniques(out, finding.techniques.as_deref().unwrap_or_default())?;
         if let Some(model) = &finding.model {
             let part = if finding.cut { "The article was cut: its start was read" } else { "Read" };
             writeln!(out, "{part} by {}.", printable(model))?;
@@ -45,50 +56,49 @@ pub(super) fn write(
     writeln!(out)
 }
 
+fn write_match(out: &mut impl Write, found: &Match) -> Result<()> {
+    writeln!(out, "Fact-check: {} (match {:.2}).", printable(&found.summary()), found.probability)?;
+    writeln!(out, "  The text:    {}", one_line(&found.span.text))?;
+    writeln!(out, "  Was checked: {}", unbroken(&found.fact_check.claim))?;
+    found.fact_check.url.iter().try_for_each(|url| writeln!(out, "  {}", printable(url)))
+}
+
 fn write_scores<'a>(out: &mut impl Write, words: &Wording<'a>, finding: &'a Finding) -> Result<()> {
+    // A technique says more than a sentence's effect does.
+    let has_own = finding.techniques.iter().flatten().any(|it| !it.quoted);
+    let shown = if has_own { 1 } else { SENTENCES_AN_AGENT };
     for (agent, score) in &finding.scores.0 {
         let filled = ((score * BAR_CELLS as f64).round() as usize).min(BAR_CELLS);
         let (bar, scale) =
             ("█".repeat(filled) + &"·".repeat(BAR_CELLS - filled), words.scale(agent));
         writeln!(out, "  {score:.2}  {bar}  {} ({agent})", printable(scale))?;
         let side = if *score >= 0.5 { &finding.evidence } else { &finding.counter_evidence };
-        for quote in side.get(agent).into_iter().flatten().take(SENTENCES_SHOWN) {
+        for quote in side.get(agent).into_iter().flatten().take(shown) {
             writeln!(out, "      {:+.2}  {}", quote.effect, one_line(&quote.span.text))?;
         }
     }
     Ok(())
 }
 
-fn headline(panel: &Panel, finding: &Finding) -> String {
-    let Some(verdict) = &finding.verdict else {
-        let reasons: Vec<_> = finding.review_reasons.iter().map(|it| it.message.as_str()).collect();
-        return format!("We cannot tell: {}.", reasons.join("; "));
-    };
-    let words = Wording::of(panel);
-    let said = match words.reading(verdict) {
-        Some(reading) => format!("This text {reading}"),
-        None => format!("Verdict: {verdict}"),
-    };
-    let Some(probability) = finding.probability else {
-        return format!("{said} (the highest score, uncalibrated).");
-    };
-    // Two decimals would round a near-certainty up to a certainty.
-    let shown = |share: f64| match share {
-        ..0.01 => "under 0.01".to_owned(),
-        0.99.. => "over 0.99".to_owned(),
-        _ => format!("{share:.2}"),
-    };
-    let positive = &panel.labels()[1];
-    let figures = match (finding.threshold, words.reading(positive)) {
-        (None, _) => format!("probability {}", shown(probability)),
-        (Some(threshold), reading) => {
-            let what = reading.map_or(positive.clone(), |it| it.replace("reads as", "being"));
-            format!("probability of {what} {}, threshold {}", shown(probability), shown(threshold))
-        }
-    };
-    let basis = match (finding.calibrated, finding.prior) {
-        (false, _) => "; label-free, not calibrated".to_owned(),
-        (true, prior) => prior.map_or(String::new(), |prior| format!(", prior {prior}")),
-    };
-    format!("{said} ({figures}{basis}).")
+/// Of many, those are kept that are the writer's own, have a name, and are likeliest.
+fn write_techniques(out: &mut impl Write, all: &[Technique]) -> Result<()> {
+    let mut sentences: Vec<_> = Technique::by_sentence(all).enumerate().collect();
+    let rank = |it: &Technique| (!it.quoted, it.agent.is_some(), it.probability);
+    sentences.sort_by(|a, b| rank(&b.1[0]).partial_cmp(&rank(&a.1[0])).unwrap_or(a.0.cmp(&b.0)));
+    let more = sentences.split_off(MARKED_SENTENCES.min(sentences.len())).len();
+    sentences.sort_by_key(|(place, _)| *place);
+    if !sentences.is_empty() {
+        writeln!(out, "Techniques, in the order of the text:")?;
+    }
+    for (_, own) in &sentences {
+        writeln!(out, "  {}", printable(&Technique::tag(own)))?;
+        writeln!(out, "      “{}”", unbroken(&own[0].span.text))?;
+    }
+    if more > 0 {
+        writeln!(out, "  And {more} more, which --html and --json show.")?;
+    }
+    for technique in Technique::kinds(sentences.into_iter().flat_map(|(_, own)| own)) {
+        writeln!(out, "  · {}", printable(&technique.definition()))?;
+    }
+    Ok(())
 }

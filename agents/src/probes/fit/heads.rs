@@ -18,10 +18,12 @@ use super::folds::files;
 use super::ridge::Problem;
 use super::sample::Sample;
 use super::search::Settings;
+use super::words::Counts;
 use crate::panel::Agent;
 use crate::probes::head::Head;
 use crate::probes::vector::{add_scaled, centre_and_scale, dot};
 use crate::probes::view::Features;
+use crate::probes::words::WordHead;
 
 /// One edited dimension is taken to go the whole way from one label to the other. With half, the
 /// agents' scores on real articles are nearly the same, and their AUC no better.
@@ -29,7 +31,8 @@ const EDIT: f32 = 2.0;
 /// Of all bases, the edits having 1. Without it, plain prose unlike the corpora's scores high.
 const BASE_WEIGHT: f32 = 0.2;
 /// The logits' standard deviation on the fitted rows. At this, scores spread evenly over 0 to 1.
-const LOGIT_SPREAD: f32 = 1.6;
+pub(super) const LOGIT_SPREAD: f32 = 1.6;
+const WORD_RIDGE: f32 = 1.0;
 /// Each has its own copy of the states.
 const HEADS_AT_ONCE: usize = 4;
 
@@ -76,6 +79,13 @@ impl<'a> Training<'a> {
             });
         }
         heads
+    }
+
+    /// For two labels. It also gives the logit of every article.
+    pub fn word_head(&self, counts: &Counts) -> (WordHead, Vec<f32>) {
+        let target =
+            |row: usize| if self.sample.articles[row].label == Some(1) { 1.0 } else { -1.0 };
+        counts.head(self.rows.iter().map(|&(row, weight)| (row, target(row), weight)), WORD_RIDGE)
     }
 
     fn states(&self, row: usize, agent: usize) -> Vec<f32> {

@@ -3,18 +3,22 @@
 mod contrast;
 mod folds;
 mod heads;
+mod marker;
 mod ridge;
 mod sample;
 mod search;
 mod split;
+mod words;
 
 use newsjury_models::{Outline, Progress, States};
 
 pub use self::contrast::Contrast;
+pub use self::marker::{FittedMarker, Skill};
 use self::sample::{Sample, Source};
 use self::split::Split;
 use super::familiar::Familiar;
 use super::parts::Parts;
+use super::words::Words;
 use super::{FORMAT, Probes, Stored};
 use crate::articles::Article;
 use crate::error::{Error, Result};
@@ -61,8 +65,12 @@ impl Probes {
         options.check()?;
         let labelled: Vec<_> = articles.iter().filter(|article| article.label.is_some()).collect();
         check_labels(&labelled, panel, "")?;
-        if options.passage_penalty.is_some() && panel.labels().len() > 2 {
-            return Err(Error::Probes("a worst passage takes a panel of two labels".into()));
+        if (options.passage_penalty.is_some() || options.word_share > 0.0)
+            && panel.labels().len() > 2
+        {
+            return Err(Error::Probes(
+                "a worst passage and word weights take a panel of two labels".into(),
+            ));
         }
         if options.folds.is_none() && folds::files(&labelled).1.len() < 2 {
             return Err(Error::Probes("leaving one file out takes two files or more".into()));
@@ -106,6 +114,13 @@ impl Probes {
             (aucs.iter().sum::<f64>() / aucs.len().max(1) as f64, trial)
         });
         let features = sample.features(&settings.view);
+        let words = split.word_head(&settings, None).zip(sample.counts.as_ref()).map(
+            |((head, _), counts)| Words {
+                share: options.word_share,
+                terms: counts.terms.clone(),
+                heads: trial.word_heads.into_iter().chain([head]).collect(),
+            },
+        );
         let stored = Stored {
             format: match settings.view.max_tokens {
                 None => FORMAT,
@@ -123,6 +138,7 @@ impl Probes {
             familiar: Familiar::fit(&features),
             parts: Parts::fit(&features, &split.part_of_row, split.parts),
             view: settings.view.clone(),
+            words,
         };
         let named = split.fold_names.into_iter().zip(trial.aucs);
         Ok(Fitted {

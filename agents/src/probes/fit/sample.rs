@@ -4,17 +4,21 @@ use newsjury_models::{Layers, Progress, Reading, States};
 use newsjury_text::Extent;
 
 use super::contrast::{Contrast, Version};
+use super::words::Counts;
 use crate::articles::Article;
 use crate::error::{Result, Unscored};
 use crate::panel::{FitOptions, Panel};
 use crate::probes::opening;
 use crate::probes::view::{Features, View, merged};
+use crate::probes::words::terms;
 use crate::reading::{Reader, Resources, batches};
 
 pub(super) struct Sample<'a> {
     /// Those that could be read. Their readings come first, and then the contrast texts'.
     pub articles: Vec<&'a Article>,
     pub openings: Vec<String>,
+    /// Those of each article, where word weights are wanted.
+    pub counts: Option<Counts>,
     pub versions: Vec<Version>,
     pub width: usize,
     /// Why the first text that is left out could not be read.
@@ -46,7 +50,8 @@ impl<'a> Sample<'a> {
         let mut is_usable = vec![true; texts.len()];
         let Source { model, panel, resources, progress, is_encoder, with_statistics } = *source;
         let states_per_reading = 2 + if is_encoder { 0 } else { panel.file.asked().len() };
-        let mut first_fault = None;
+        let (mut first_fault, mut wording) = (None, vec![Vec::new(); texts.len()]);
+        let has_words = options.word_share > 0.0;
         for budget in options.budgets() {
             let whole = Extent::Whole { ignores_case: options.ignores_case };
             let extent = budget.map_or(whole, Extent::Start);
@@ -60,6 +65,9 @@ impl<'a> Sample<'a> {
                     of_budget.push(match outcome {
                         Ok(read) => {
                             openings[row] = passage.as_ref().map(opening).unwrap_or_default();
+                            let sentences =
+                                passage.iter().filter(|_| has_words).flat_map(|it| &it.sentences);
+                            wording[row] = sentences.flat_map(|it| terms(&it.text)).collect();
                             merged(&read)
                         }
                         Err(fault) => {
@@ -79,6 +87,7 @@ impl<'a> Sample<'a> {
         Ok(Self {
             articles: usable(labelled.to_vec(), of_articles),
             openings: usable(openings, of_articles),
+            counts: has_words.then(|| Counts::new(&usable(wording, of_articles))),
             versions: usable(contrast.versions.clone(), of_contrast),
             width: any.map_or(0, |reading| reading.values.len() / states_per_reading),
             first_fault,

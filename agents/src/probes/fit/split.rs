@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::panel::{FitOptions, Panel};
 use crate::probes::head::Head;
 use crate::probes::view::Features;
+use crate::probes::words::WordHead;
 
 pub(super) struct Split<'a> {
     sample: &'a Sample<'a>,
@@ -18,10 +19,12 @@ pub(super) struct Split<'a> {
     pub fold_names: Vec<String>,
     pub part_of_row: Vec<usize>,
     pub parts: usize,
+    word_share: f32,
 }
 
 pub(super) struct Trial {
     pub fold_heads: Vec<Vec<Head>>,
+    pub word_heads: Vec<WordHead>,
     pub aucs: Vec<Option<f64>>,
 }
 
@@ -42,7 +45,8 @@ impl<'a> Split<'a> {
             true => (file_of_row, files.len()),
             false => (vec![0; articles.len()], 1),
         };
-        let split = Self { sample, panel, fold_of_row, fold_names, part_of_row, parts };
+        let word_share = options.word_share;
+        let split = Self { sample, panel, fold_of_row, fold_names, part_of_row, parts, word_share };
         for (fold, name) in split.fold_names.iter().enumerate() {
             if let Some(part) = (0..parts).find(|&part| !split.has_all_labels(part, fold)) {
                 let rows =
@@ -82,18 +86,36 @@ impl<'a> Split<'a> {
         (0..self.parts).flat_map(of_part).collect()
     }
 
+    /// One for all parts, with the logit of every article.
+    pub fn word_head(
+        &self,
+        settings: &Settings,
+        left_out: Option<usize>,
+    ) -> Option<(WordHead, Vec<f32>)> {
+        let is_fitted = |row: usize| Some(self.fold_of_row[row]) != left_out;
+        let counts = self.sample.counts.as_ref()?;
+        Some(Training::new(self.sample, &[], settings, is_fitted).word_head(counts))
+    }
+
     pub fn cross_validate(&self, settings: &Settings, auc: Auc) -> Trial {
         let features = self.sample.features(&settings.view);
         let agents = settings.view.agents(self.panel);
         let labels: BTreeSet<usize> = agents.iter().map(|agent| agent.label).collect();
         let fit_without = |fold: usize| {
             let heads = self.heads(&features, settings, Some(fold));
+            let (word_head, by_words) = self.word_head(settings, Some(fold)).unzip();
             let rows = || (0..self.fold_of_row.len()).filter(|&row| self.fold_of_row[row] == fold);
             let auc_of = |&label: &usize| {
                 let scored = rows().map(|row| {
                     let heads = &heads[self.part_of_row[row] * agents.len()..];
                     let its = (0..agents.len()).filter(|&agent| agents[agent].label == label);
-                    let logits = its.map(|agent| heads[agent].logit(&features[row], agent));
+                    let logits = its.map(|agent| {
+                        let by_states = heads[agent].logit(&features[row], agent);
+                        by_states
+                            + by_words
+                                .as_ref()
+                                .map_or(0.0, |it| self.word_share * (it[row] - by_states))
+                    });
                     (f64::from(logits.sum::<f32>()), self.sample.articles[row].label == Some(label))
                 });
                 let (scores, truth): (Vec<_>, Vec<_>) = scored.unzip();
@@ -101,9 +123,10 @@ impl<'a> Split<'a> {
             };
             let aucs: Vec<f64> = labels.iter().filter_map(auc_of).collect();
             let mean = (!aucs.is_empty()).then(|| aucs.iter().sum::<f64>() / aucs.len() as f64);
-            (heads, mean)
+            (heads, word_head, mean)
         };
-        let (fold_heads, aucs) = (0..self.fold_names.len()).map(fit_without).unzip();
-        Trial { fold_heads, aucs }
+        let (fold_heads, word_heads, aucs): (_, Vec<_>, _) =
+            (0..self.fold_names.len()).map(fit_without).collect();
+        Trial { fold_heads, word_heads: word_heads.into_iter().flatten().collect(), aucs }
     }
 }

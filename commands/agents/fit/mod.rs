@@ -1,5 +1,7 @@
 //! `agents fit`.
 
+mod sentences;
+
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
@@ -12,6 +14,7 @@ use crate::commands::input::InputArgs;
 use crate::commands::model_flags::ModelArgs;
 use crate::commands::progress::Bar;
 use crate::newsroom::fitting::Fitting;
+use crate::newsroom::named;
 use crate::newsroom::plan::Plan;
 use crate::newsroom::printable::printable;
 
@@ -19,9 +22,10 @@ use crate::newsroom::printable::printable;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   agents fit labelled.csv -o probes.json
-  agents fit a.csv b.csv c.csv --leave-one-file-out --layers 12,8+12 --ridge 1,3 -o probes.json")]
+  agents fit a.csv b.csv c.csv --leave-one-file-out --layers 12,8+12 --ridge 1,3 -o probes.json
+  agents fit sentences.csv --panel techniques --group article -o techniques.json")]
 pub(super) struct Args {
-    /// The probes' file, for --probes
+    /// The probes' file, for --probes, or with a panel of sentences for --techniques
     #[arg(short, long, value_name = "PROBES")]
     output: PathBuf,
     /// A contrast set, which tells the agents apart [default: the built-in panel's, if its agents are the same]
@@ -33,6 +37,12 @@ pub(super) struct Args {
     /// How much it counts that one label scores alike in every file; 15 helps on new sources
     #[arg(long, value_name = "WEIGHT", default_value_t = 0.0)]
     file_agreement: f32,
+    /// The share of each score that weights for the plain words give; 0.4 helps on known outlets
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    word_share: f32,
+    /// With a panel of sentences, the probes whose reading it shares [default: those that ship]
+    #[arg(long, value_name = "FILE")]
+    probes: Option<String>,
     /// The folds for out-of-fold scores
     #[arg(long, value_name = "K", default_value_t = 5)]
     folds: usize,
@@ -90,6 +100,14 @@ fn parse_layers(layers: &str) -> Result<Layers, std::num::ParseIntError> {
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     ensure!(args.output.as_os_str() != "-", "the probes go to a file; name one with -o");
+    let panel = args.model.panel.as_deref().map(named::any_panel).transpose()?;
+    if let Some(panel) = panel.filter(|it| it.value.sentences_of().is_some()) {
+        return sentences::run(args, &panel);
+    }
+    ensure!(
+        args.probes.is_none(),
+        "--probes goes with a panel of sentences; -o names the new probes"
+    );
     let plan = Plan::new(&args.model.config())?;
     let inputs = [args.input.paths(), plan.paths(), Vec::from_iter(args.contrast.clone())].concat();
     let mut fitting = if args.input.is_empty() {
@@ -159,6 +177,7 @@ impl Args {
         prefer(&codes.collect::<Vec<_>>(), &mut options.languages);
         options.contrast_weight = self.contrast_weight.unwrap_or(options.contrast_weight);
         options.file_agreement = self.file_agreement;
+        options.word_share = self.word_share;
         options.folds = (!self.leave_one_file_out).then_some(self.folds);
         options.separates_files = self.separate_files;
         options.is_grouped = self.group.is_some();
