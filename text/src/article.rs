@@ -1,8 +1,11 @@
 //! One row of input.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::markup::Given;
 use crate::sentences::sentences;
 use crate::sketch::Sketch;
 
@@ -28,6 +31,8 @@ pub struct Article {
     /// For a plain text file, the characters at which the title and the text start in it.
     pub file_offsets: Option<[usize; 2]>,
     pub provenance: Provenance,
+    /// The title and the text before their markup was removed, if they had any.
+    pub(crate) given: [Option<Arc<Given>>; 2],
     /// Why the text is empty, where the reader knows: a paywall, say, or a link that failed.
     pub unread: Option<String>,
 }
@@ -48,6 +53,11 @@ impl Article {
     /// An unlabelled article that comes from no file.
     pub fn new(title: impl Into<String>, text: impl Into<String>) -> Self {
         Self { title: title.into(), text: text.into(), ..Self::default() }
+    }
+
+    /// Puts plain words in place of a title or a text in HTML. Spans still count in the HTML.
+    pub fn remove_markup(&mut self) {
+        self.given = [&mut self.title, &mut self.text].map(Given::take_from);
     }
 
     /// Sixteen hex digits, equal for texts that differ only in letter case, spacing or punctuation.

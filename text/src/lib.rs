@@ -36,7 +36,7 @@ mod words;
 
 pub use article::{Article, Provenance, text_digest};
 pub use groups::Groups;
-pub use markup::without_markup;
+pub use markup::{is_html, without_markup};
 pub use passage::{Blank, Editor, Extent, OutletsError, Passage, Sentence, ShortcutRules};
 pub use sentences::sentences;
 pub use sketch::Sketch;

@@ -6,16 +6,21 @@ use serde::Serialize;
 
 use crate::article::Article;
 
-/// Serialised, it names the field that it is in, and the characters at which it starts and ends.
+/// Serialised, it names the field that it is in, the characters at which it starts and ends, and
+/// the text between those.
 #[derive(Clone, Debug, Serialize)]
 pub struct Span {
     field: &'static str,
     start: usize,
     end: usize,
+    #[serde(rename = "text")]
+    as_given: String,
+    /// As the article has it, which may have lost its markup.
+    #[serde(skip)]
     pub text: String,
     #[serde(skip)]
     pub is_headline: bool,
-    /// In the article's title or text, whatever file they came from.
+    /// In the article's title or text, whatever they were read from.
     #[serde(skip)]
     pub characters: Range<usize>,
 }
@@ -25,12 +30,21 @@ impl Span {
     pub fn new(article: &Article, is_headline: bool, characters: Range<usize>) -> Self {
         let (field, whole) =
             if is_headline { ("title", &article.title) } else { ("text", &article.text) };
-        let text = whole.chars().take(characters.end).skip(characters.start).collect();
+        let part = |whole: &str, part: &Range<usize>| {
+            whole.chars().take(part.end).skip(part.start).collect::<String>()
+        };
+        let text = part(whole, &characters);
+        let in_html = article.given[usize::from(!is_headline)].as_ref().and_then(|given| {
+            let own = given.origins.get(characters.clone())?;
+            let place = own.first()?.start..own.last()?.end;
+            Some((part(&given.text, &place), place))
+        });
+        let (as_given, place) = in_html.unwrap_or_else(|| (text.clone(), characters.clone()));
         let (field, shift) = match article.file_offsets {
             Some([title, text]) => ("file", if is_headline { title } else { text }),
             None => (field, 0),
         };
-        let (start, end) = (characters.start + shift, characters.end + shift);
-        Self { field, start, end, text, is_headline, characters }
+        let (start, end) = (place.start + shift, place.end + shift);
+        Self { field, start, end, as_given, text, is_headline, characters }
     }
 }

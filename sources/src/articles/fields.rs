@@ -1,11 +1,13 @@
 //! What a row gives an article beyond its plain cells: its whole text, no markup, and its provenance.
 
-use newsjury_text::{Article, Provenance, first_characters};
+use newsjury_text::{Article, Provenance, first_characters, is_html};
 
 use super::columns::bare;
-use super::html::strip_markup;
 use super::links::{is_link, shown};
 use super::options::ReadOptions;
+
+/// Tracing each character of it takes some 50 bytes.
+const HTML_MEGABYTES: usize = 4;
 
 // In the order in which they win, as `bare` spells them.
 const WHOLE_TEXT: &str = "retweetedstatusextendedtweetfulltext retweetedstatusfulltext notetweettext \
@@ -73,9 +75,14 @@ fn is_address(cell: &str) -> bool {
         && (is_link(cell) || is_bare)
 }
 
-/// Markup that is past a page's limits leaves the row without a text.
+/// Too much of it leaves the row without a text.
 pub(super) fn remove_markup(article: &mut Article) {
-    if let Err(error) = strip_markup(&mut article.title).and(strip_markup(&mut article.text)) {
-        (article.text, article.unread) = (String::new(), Some(error.to_string()));
+    if [&article.title, &article.text]
+        .iter()
+        .any(|it| it.len() > HTML_MEGABYTES << 20 && is_html(it))
+    {
+        let fault = format!("a cell holds more than {HTML_MEGABYTES} MB of HTML");
+        (article.title, article.text, article.unread) = (String::new(), String::new(), Some(fault));
     }
+    article.remove_markup();
 }

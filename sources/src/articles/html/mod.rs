@@ -1,4 +1,4 @@
-//! HTML: whole pages, and the pieces of it in feeds and cells.
+//! HTML: whole pages, and the pieces of it in feeds.
 
 mod furniture;
 mod linked_data;
@@ -7,23 +7,15 @@ mod tree;
 mod walls;
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use dom_query::Document;
 use encoding_rs::Encoding;
-use regex::Regex;
+use newsjury_text::is_html;
 
 pub use self::linked_data::json_ld;
 pub(super) use self::page::article;
 use crate::error::{ReadError, Result, without_panic};
 use crate::lines::NOT_UTF8;
-
-/// End tags and line breaks, which prose about `x < y` or a `<script>` does not have.
-static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    let names = "a|b|i|p|em|li|ul|td|div|span|font|strong|body|figure|article|blockquote|h[1-6]";
-    let pattern = format!(r"(?i)(?:<|&lt;)(?:/(?:{names})|br ?/?|p)(?:>|&gt;)");
-    Regex::new(&pattern).expect("the pattern is valid")
-});
 
 /// A page in the encoding that its server or it itself declares. Browsers save pages as UTF-8 and
 /// leave the old declaration in, so sound UTF-8 is taken as such.
@@ -51,10 +43,10 @@ pub(super) fn text(html: &str) -> Result<String> {
     Ok(document.formatted_text().trim().to_owned())
 }
 
-/// Leaves a cell as it is, unless it holds HTML, which some exports escape once more.
+/// Leaves a text as it is, unless it holds HTML, which some feeds escape once more.
 pub(super) fn strip_markup(cell: &mut String) -> Result<()> {
     for _ in 0..2 {
-        if cell.contains(['<', '&']) && MARKUP.is_match(cell) {
+        if is_html(cell) {
             *cell = text(cell)?;
         }
     }
