@@ -84,3 +84,8 @@ impl Header {
         self.names.iter().filter(|name| !name.is_empty()).count()
     }
 }
+
+/// A name without its letter case, spaces and punctuation.
+pub(crate) fn bare(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

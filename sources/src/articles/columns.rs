@@ -3,6 +3,7 @@
 use super::fields::Fields;
 use super::options::ReadOptions;
 use crate::error::{ReadError, Result, listed, quoted};
+use crate::header::bare;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -44,11 +45,6 @@ impl Role {
             Self::Label => options.label_column.as_deref(),
         }
     }
-}
-
-/// A name without its letter case, spaces and punctuation.
-pub(super) fn bare(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The role that a column of this name could have. A flag outranks the usual names.

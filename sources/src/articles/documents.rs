@@ -65,7 +65,7 @@ impl Document {
                      the articles"
                 ),
             },
-            Self::Warc => match warc::read(source.text()?, records)? {
+            Self::Warc => match warc::read(source, records)? {
                 0 => {}
                 others => {
                     info!("{name}: {others} of the responses are no pages, and are left out.")
@@ -95,7 +95,7 @@ pub(super) fn no_page() -> ReadError {
 
 fn page(source: &Source) -> Result<dom_query::Document> {
     let content_type = source.served.as_ref().map_or("", |served| &served.content_type);
-    html::document(&source.whole(MAX_ROW_BYTES / 1_000_000)?, content_type)
+    html::document(&source.whole(MAX_ROW_BYTES / 1_000_000)?, content_type, None)
 }
 
 fn url(source: &Source) -> String {

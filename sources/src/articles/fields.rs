@@ -2,9 +2,9 @@
 
 use newsjury_text::{Article, Provenance, first_characters, is_html};
 
-use super::columns::bare;
 use super::links::{is_link, shown};
 use super::options::ReadOptions;
+use crate::header::bare;
 
 /// Tracing each character of it takes some 50 bytes.
 const HTML_MEGABYTES: usize = 4;
@@ -15,7 +15,7 @@ const WHOLE_TEXT: &str = "retweetedstatusextendedtweetfulltext retweetedstatusfu
 const URL: &str = "url link weburl articleurl newsurl canonicalurl documenturl tweeturl posturl \
                    permalink sourceurl links";
 const SOURCE: &str = "sourcename screenname userscreenname source outlet publisher publication \
-                      sitename site domain sourcedomain subreddit forwardedfrom from sender username";
+                      sitename site domain sourcedomain subreddit forwardedfrom from sender sendername username";
 const DATE: &str = "date published publishedat datepublished publisheddate publishdate datepublish \
                     pubdate publicationdate webpublicationdate createdat datetime timestamp \
                     seendate createdutc";

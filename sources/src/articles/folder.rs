@@ -74,10 +74,10 @@ fn is_json(path: &Path) -> bool {
 }
 
 fn is_aside(path: &Path, root: &Path) -> bool {
-    let folders = path.strip_prefix(root).ok().and_then(Path::parent).into_iter().flatten();
+    let mut folders = path.strip_prefix(root).ok().and_then(Path::parent).into_iter().flatten();
     let is_side =
         |name: &std::ffi::OsStr| SIDE_FOLDERS.split(' ').any(|it| name.eq_ignore_ascii_case(it));
-    is_json(path) && folders.into_iter().any(is_side)
+    is_json(path) && folders.any(is_side)
 }
 
 /// Takes out the JSON that has no headlines and lies below articles that have, as their posts do.

@@ -7,6 +7,7 @@ use tracing::info;
 use super::documents::no_page;
 use super::fields::Fields;
 use super::file::{ArticleFile, Opener};
+use super::html::strip_markup;
 use super::layout::Form;
 use super::links::{Fetcher, is_link};
 use super::options::ReadOptions;
@@ -47,7 +48,9 @@ pub(super) fn follow_links(file: &mut ArticleFile, opener: &mut Opener) -> Resul
                     Record { url: link, ..Record::default() }.unread(error)
                 }),
                 None => {
-                    let text = cells[columns.fields.text_column(&cells, columns.text)].clone();
+                    let mut text = cells[columns.fields.text_column(&cells, columns.text)].clone();
+                    let unread =
+                        strip_markup(&mut text).map_or_else(|it| it.to_string(), |()| unread);
                     Record { text, unread, ..Record::default() }
                 }
             };

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::error::ReadError;
+
 #[derive(Clone, Debug)]
 pub(super) struct Handle {
     file: Arc<Mutex<File>>,
@@ -48,4 +50,8 @@ impl Seek for Handle {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.moving(|file| file.seek(to))
     }
+}
+
+pub(super) fn cannot_copy(error: impl std::fmt::Display) -> ReadError {
+    ReadError::new(format!("cannot be copied to TMPDIR: {error}"))
 }

@@ -1,7 +1,7 @@
 //! Tells a `title` column that says what a speaker is from one that holds headlines.
 
-use super::columns::bare;
 use super::options::ReadOptions;
+use crate::header::bare;
 
 pub(super) const NOTICE: &str = "the column \"title\" seems to hold job titles or the like, and is \
                                  not read; if it holds headlines, add --title-column title";

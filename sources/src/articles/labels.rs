@@ -2,10 +2,10 @@
 
 use newsjury_text::Article;
 
-use super::columns::bare;
 use super::file::ArticleFile;
 use super::options::ReadOptions;
 use crate::error::{ReadError, Result, listed, quoted};
+use crate::header::bare;
 
 const MAX_DISCOVERED_LABELS: usize = 100;
 const SYNONYMS: [(&str, &[&str]); 3] = [

@@ -2,8 +2,8 @@
 
 use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 
-use super::handle::Handle;
-use super::source::{MAX_COPY_BYTES, cannot_copy};
+use super::handle::{Handle, cannot_copy};
+use super::source::MAX_COPY_BYTES;
 use crate::error::{ReadError, Result};
 use crate::lines::{MAX_ROW_BYTES, over_the_limit};
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 
 use super::gzip::{self, Unpacked};
-use super::handle::Handle;
+use super::handle::{Handle, cannot_copy};
 use super::links::Served;
 use crate::error::{ReadError, Result};
 use crate::lines::{Lines, NOT_TEXT, Text, decoded};
@@ -52,7 +52,7 @@ pub(super) struct Source {
     pub(super) served: Option<Served>,
     is_packed: bool,
     bytes: Bytes,
-    encoding: Option<&'static Encoding>,
+    pub(super) encoding: Option<&'static Encoding>,
 }
 
 #[derive(Debug)]
@@ -167,10 +167,6 @@ pub(super) fn unpacked_name(path: &Path) -> PathBuf {
 /// In lower case, and without `.gz`.
 pub(super) fn extension(path: &Path) -> String {
     unpacked_name(path).extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-pub(super) fn cannot_copy(error: impl std::fmt::Display) -> ReadError {
-    ReadError::new(format!("cannot be copied to TMPDIR: {error}"))
 }
 
 fn start_of(bytes: impl Read) -> Result<Vec<u8>> {

@@ -201,11 +201,13 @@ fn looks_like_json_lines(start: &[u8]) -> bool {
         None => true,
         // A brace alone on its line opens an indented object.
         Some("{") => !start.contains('\n'),
-        // So does one that ends in an open list, and a JSON Feed is a whole.
-        Some(first) if first.starts_with('{') && first.ends_with('[') && start.contains('\n') => {
-            false
+        Some(first) if first.starts_with('{') => {
+            // So does a line that goes on in the next one, and a JSON Feed is a whole.
+            let goes_on = lines
+                .next()
+                .is_some_and(|next| first.ends_with('[') || next.trim_start().starts_with('"'));
+            (json::is_whole(first) || !goes_on) && !first.contains("jsonfeed.org/version/")
         }
-        Some(first) if first.starts_with('{') => !first.contains("jsonfeed.org/version/"),
         Some(first) if first.starts_with('[') || first.starts_with(json::X_ARCHIVE) => false,
         Some(_) => lines.next().is_some_and(|line| {
             json::line_rows(line, 2, &ReadOptions::default()).is_ok_and(|rows| !rows.is_empty())

@@ -125,7 +125,7 @@ impl RowSurvey {
         }
         if let Some(cause) = &article.unread {
             let is_new = self.unread.len() >= MAX_EXAMPLES && !self.unread.contains_key(cause);
-            let cause = if is_new { "of other causes" } else { cause };
+            let cause = if is_new { "other causes" } else { cause };
             return self.unread.entry(cause.to_owned()).or_default().add(&article.id);
         }
         // NewsAPI ends its first 200 characters with "[+1234 chars]".
@@ -153,7 +153,7 @@ impl RowSurvey {
 
     pub(super) fn report(&self) {
         for (cause, rows) in &self.unread {
-            rows.warn(&format!("no text, because {cause}"), "id");
+            rows.warn(&format!("no text: {cause}"), "id");
         }
         self.cut.warn("only the start of a text; --full-text fetches the whole", "id");
         self.empty.warn("an empty text", "id");

@@ -5,13 +5,15 @@
 
 use std::io::{self, BufRead, Read};
 
+use encoding_rs::Encoding;
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
-use httparse::{EMPTY_HEADER, Status};
+use httparse::{EMPTY_HEADER, ParserConfig, Response, Status};
 
 use super::html;
 use super::records::{Record, Records};
+use super::source::Source;
 use crate::error::{ReadError, Result};
-use crate::lines::{MAX_ROW_BYTES, Text};
+use crate::lines::{MAX_ROW_BYTES, over_the_limit};
 
 const MAX_HEAD_BYTES: u64 = 256_000;
 const CUT: &str = "the crawler kept only the start of the page";
@@ -20,8 +22,8 @@ const CUT: &str = "the crawler kept only the start of the page";
 struct Head(String, Vec<(String, String)>);
 
 /// Returns how many responses were no pages, but pictures, redirects and the like.
-pub(super) fn read(mut text: Text, records: &mut Records) -> Result<usize> {
-    let mut others = 0;
+pub(super) fn read(source: &Source, records: &mut Records) -> Result<usize> {
+    let (mut text, mut others) = (source.text()?, 0);
     for number in 1.. {
         let damaged = |cause: &str| ReadError::damaged("WARC", format!("record {number} {cause}"));
         while text.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
@@ -34,7 +36,7 @@ pub(super) fn read(mut text: Text, records: &mut Records) -> Result<usize> {
         let head = head.ok_or_else(|| damaged("has no header"))?;
         let length = head.get("content-length").parse().map_err(|_| damaged("has no length"))?;
         let mut block = text.by_ref().take(length);
-        let record = page(&head, &mut block)?;
+        let record = page(&head, &mut block, source.encoding)?;
         io::copy(&mut block, &mut io::sink())?;
         if block.limit() > 0 {
             return Err(damaged("ends early"));
@@ -47,7 +49,12 @@ pub(super) fn read(mut text: Text, records: &mut Records) -> Result<usize> {
     Ok(others)
 }
 
-fn page(warc: &Head, block: &mut impl BufRead) -> Result<Option<Record>> {
+/// `encoding` is for pages that declare none.
+fn page(
+    warc: &Head,
+    block: &mut impl BufRead,
+    encoding: Option<&'static Encoding>,
+) -> Result<Option<Record>> {
     let response = match warc.get("warc-type") {
         "response" => match Head::read(block)? {
             Some(http) if http.0.split(' ').nth(1).map(str::trim) == Some("200") => Some(http),
@@ -70,7 +77,7 @@ fn page(warc: &Head, block: &mut impl BufRead) -> Result<Option<Record>> {
         }
         let body = unpacked(stored, http)?;
         if !is_text {
-            return html::article(html::document(&body, &content_type)?, url);
+            return html::article(html::document(&body, &content_type, encoding)?, url);
         }
         // Its first line is the page's title.
         let whole = String::from_utf8_lossy(&body);
@@ -104,7 +111,7 @@ fn unpacked(mut body: Vec<u8>, http: &Head) -> Result<Vec<u8>> {
     }
     match body.len() <= MAX_ROW_BYTES {
         true => Ok(body),
-        false => Err(ReadError::new(crate::lines::over_the_limit())),
+        false => Err(ReadError::new(over_the_limit())),
     }
 }
 
@@ -133,19 +140,21 @@ fn unchunked(mut chunks: &[u8]) -> Option<Vec<u8>> {
 impl Head {
     /// `None` if it is malformed, cut short or over the limit.
     fn read(bytes: &mut impl BufRead) -> io::Result<Option<Self>> {
-        let (mut bytes, mut first, mut rest) = (bytes.take(MAX_HEAD_BYTES), Vec::new(), Vec::new());
+        // The library knows no other first line.
+        let (mut first, mut rest) = (Vec::new(), b"HTTP/1.1 200 OK\r\n".to_vec());
+        let (mut bytes, mut lines) = (bytes.take(MAX_HEAD_BYTES), 0);
         bytes.read_until(b'\n', &mut first)?;
-        let mut lines = 0;
         while bytes.read_until(b'\n', &mut rest)? > 2 {
             lines += 1;
         }
         let mut headers = vec![EMPTY_HEADER; lines];
-        let Ok(Status::Complete((_, headers))) = httparse::parse_headers(&rest, &mut headers)
-        else {
+        let (mut parser, mut parsed) = (ParserConfig::default(), Response::new(&mut headers));
+        parser.ignore_invalid_headers_in_responses(true);
+        let Ok(Status::Complete(_)) = parser.parse_response(&mut parsed, &rest) else {
             return Ok(None);
         };
         let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
-        let headers = headers.iter().map(|it| (it.name.to_lowercase(), text(it.value)));
+        let headers = parsed.headers.iter().map(|it| (it.name.to_lowercase(), text(it.value)));
         Ok(Some(Self(text(&first), headers.collect())))
     }
 

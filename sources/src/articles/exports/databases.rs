@@ -4,13 +4,10 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-use super::{nexis, pattern, unwrapped};
+use super::{CUT, NO_TEXT, nexis, pattern, unwrapped};
 use crate::articles::records::{Record, Records};
 use crate::error::Result;
 use crate::lines::{Lines, MAX_ROW_BYTES, too_long};
-
-pub(super) const CUT: &str = "the export ends inside this article; was it cut short?";
-pub(super) const NO_TEXT: &str = "the export does not have this article's full text";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::articles) enum Database {
@@ -45,9 +42,9 @@ static SIGN_SET: LazyLock<RegexSet> = LazyLock::new(|| {
 });
 
 impl Database {
-    pub(super) fn of(lines: impl Iterator<Item = String>) -> Option<Self> {
+    pub(super) fn of(mut lines: impl Iterator<Item = String>) -> Option<Self> {
         let mut seen = [false; 2 * SIGNS.len()];
-        lines.into_iter().find_map(|line| {
+        lines.find_map(|line| {
             if SIGN_SET.is_match(line.trim()) {
                 SIGN_SET.matches(line.trim()).iter().for_each(|sign| seen[sign] = true);
             }

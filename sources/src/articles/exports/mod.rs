@@ -14,6 +14,9 @@ use super::records::{Record, Records};
 use crate::error::Result;
 use crate::lines::{Lines, MAX_ROW_BYTES};
 
+const CUT: &str = "the export ends inside this article; was it cut short?";
+const NO_TEXT: &str = "the export does not have this article's full text";
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Export {
     WhatsApp,

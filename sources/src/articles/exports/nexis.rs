@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::databases::{CUT, NO_TEXT};
-use super::{pattern, unwrapped};
+use super::{CUT, NO_TEXT, pattern, unwrapped};
 use crate::articles::records::Record;
 
 pub(super) const BODY: &str = "^(?:Body|Textkörper|Corps|Cuerpo)$";

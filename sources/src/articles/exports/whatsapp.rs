@@ -61,9 +61,11 @@ static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// A chat opens with a stamp. Unlike a timeline of events, it has senders.
+/// A chat opens with a stamp, at most under a caption. Unlike a timeline of events, it has senders.
 pub(super) fn is_chat(lines: impl Iterator<Item = String>) -> bool {
     let mut lines = lines.take(FIRST_LINES).peekable();
+    lines
+        .next_if(|first| first.contains("WhatsApp") && first.len() < 100 && style(first).is_none());
     // Spares a plain article the time that the patterns take to compile.
     let has_digit = |line: &&String| line.chars().take(6).any(char::is_numeric);
     let Some(stamp) = lines.peek().filter(has_digit).and_then(|first| style(first)) else {
@@ -85,8 +87,12 @@ pub(super) fn read(mut lines: Lines, records: &mut Records) -> Result<()> {
         if let Some(found) = stamp.and_then(|stamp| stamp.captures(line)) {
             finish(message.take(), records)?;
             let Some((sender, text)) = sent(&line[found[0].len()..]) else { continue };
-            let is_notice = found[0].contains('[') && text.starts_with(['\u{200e}', '\u{200f}']);
-            if is_notice && !ADDED.is_match(text) {
+            // A mention opens with the mark too.
+            let own_words = text.strip_prefix('\u{200e}').filter(|it| !it.starts_with('@'));
+            if found[0].contains('[')
+                && own_words.is_some_and(|it| it.len() < 400)
+                && !ADDED.is_match(text)
+            {
                 continue;
             }
             let [source, date] = [sender, &found[1]].map(|it| it.replace(MARKS, ""));

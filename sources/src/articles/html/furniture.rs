@@ -6,6 +6,7 @@ use dom_query::{Document, NodeRef};
 use regex::Regex;
 
 use super::tree::depths;
+use super::walls::is_addressed;
 
 /// A longer text is the article, whatever its element is called.
 const MAX_CAPTION_CHARACTERS: usize = 600;
@@ -25,16 +26,22 @@ static NUMBERED_PHOTO: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// What every page of a site has.
+pub(super) fn remove_menus(document: &Document) {
+    let menus = document.select("nav, footer, body > header");
+    menus.nodes().iter().filter(|it| !holds_story(it)).for_each(NodeRef::remove_from_parent);
+}
+
 pub(super) fn remove(document: &Document) {
     let [caption, gallery, consent] = &*NAMES;
     let is_furniture = |node: &NodeRef| match node.node_name().as_deref() {
         None | Some("html" | "body" | "main" | "article") => false,
         Some("figcaption") => true,
-        Some("nav" | "footer" | "aside" | "dialog") => !holds_story(node),
+        Some("aside" | "dialog") => !holds_story(node),
         Some("p") if NUMBERED_PHOTO.is_match(&node.immediate_text()) => true,
         Some("figure") => is_slide(node),
         _ if is_called(node, caption) => is_short(node),
-        _ => is_called(node, consent) && !holds_story(node),
+        _ => is_called(node, consent) && !holds_story(node) && is_addressed(&node.text()),
     };
     let mut found: Vec<_> = depths(document).map(|it| it.0).filter(is_furniture).collect();
     for (node, _) in depths(document).filter(|(node, _)| is_called(node, gallery)) {

@@ -10,7 +10,7 @@ const MAX_BYTES: usize = 2_000_000;
 
 /// Each `application/ld+json` script of a page, but for those that are beyond repair.
 pub fn json_ld(html: &str) -> Result<Vec<Value>> {
-    Ok(scripts(&super::document(html.as_bytes(), "")?))
+    Ok(scripts(&super::document(html.as_bytes(), "", None)?))
 }
 
 pub(super) fn scripts(document: &Document) -> Vec<Value> {

@@ -17,9 +17,13 @@ pub(super) use self::page::article;
 use crate::error::{ReadError, Result, without_panic};
 use crate::lines::NOT_UTF8;
 
-/// A page in the encoding that its server or it itself declares. Browsers save pages as UTF-8 and
-/// leave the old declaration in, so sound UTF-8 is taken as such.
-pub(super) fn document(bytes: &[u8], content_type: &str) -> Result<Document> {
+/// A page in the encoding that its server or it itself declares, or else in the `named` one. Tools
+/// save pages as UTF-8 and leave the old declaration in, so sound UTF-8 is taken as such.
+pub(super) fn document(
+    bytes: &[u8],
+    content_type: &str,
+    named: Option<&'static Encoding>,
+) -> Result<Document> {
     without_panic("web page", || {
         let text = String::from_utf8_lossy(bytes);
         let parsed = tree::parse(&text)?;
@@ -28,7 +32,8 @@ pub(super) fn document(bytes: &[u8], content_type: &str) -> Result<Document> {
         }
         let label = content_type.split_once("charset=").and_then(|it| it.1.split(';').next());
         let served = label.and_then(|it| Encoding::for_label(it.trim_matches('"').as_bytes()));
-        let encoding = served.or(parsed.declared).ok_or_else(|| ReadError::new(NOT_UTF8))?;
+        let encoding =
+            served.or(parsed.declared).or(named).ok_or_else(|| ReadError::new(NOT_UTF8))?;
         Ok(tree::parse(&encoding.decode(bytes).0)?.document)
     })
 }
@@ -38,7 +43,7 @@ pub(super) fn text(html: &str) -> Result<String> {
     if !html.contains(['<', '&']) {
         return Ok(html.trim().to_owned());
     }
-    let document = document(html.as_bytes(), "")?;
+    let document = document(html.as_bytes(), "", None)?;
     document.select("head, script, style, noscript, iframe, svg, figcaption").remove();
     Ok(document.formatted_text().trim().to_owned())
 }

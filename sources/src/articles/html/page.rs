@@ -2,6 +2,7 @@
 
 use dom_query::Document;
 use dom_smoothie::{Config, Readability, ReadabilityError, TextMode};
+use newsjury_text::first_characters;
 use reqwest::Url;
 use serde_json::Value;
 
@@ -9,6 +10,7 @@ use super::tree::depths;
 use super::{furniture, linked_data, strip_markup, text, walls};
 use crate::articles::records::Record;
 use crate::error::{ReadError, Result, without_panic};
+use crate::header::bare;
 
 /// Readability measures each element's whole contents, so its time grows with the nodes and their
 /// text, times their depth. A long article on a crowded page comes to a tenth of this.
@@ -26,9 +28,12 @@ pub(in crate::articles) fn article(document: Document, url: &str) -> Result<Reco
         let mut record = described(&page, url);
         page.doc.select("script, style, svg, template, iframe").remove();
         check_work(&page.doc)?;
-        let with_banners = page.doc.select_single("body").formatted_text();
-        furniture::remove(&page.doc);
+        furniture::remove_menus(&page.doc);
         let around = page.doc.select_single("body").formatted_text();
+        furniture::remove(&page.doc);
+        if let Some(headline) = take_headline(&page.doc, &record.title) {
+            record.title = headline;
+        }
         record.text = match page.parse() {
             Ok(article) => article.text_content.trim().to_owned(),
             Err(ReadabilityError::GrabFailed) => String::new(),
@@ -40,13 +45,12 @@ pub(in crate::articles) fn article(document: Document, url: &str) -> Result<Reco
         let is_paid = subjects.iter().any(|it| is_false(&it["isAccessibleForFree"]));
         let is_bare = record.text.is_empty() || record.text == record.title;
         let mut fault = match is_bare {
-            true => walls::wall(&with_banners, &around, is_paid).or(Some(NO_ARTICLE)),
+            true => walls::wall(&around, &around, is_paid).or(Some(NO_ARTICLE)),
             false => walls::wall(&record.text, &around, is_paid),
         };
-        // Pages often give only the opening there, so it must be far more than what is shown.
         let stated = stated_body(&subjects)?;
-        let shown = if fault == Some(walls::CONSENT) || is_bare { 0 } else { record.text.len() };
-        if stated.len() > shown * 3 / 2 && !stated.ends_with(['…']) && !stated.ends_with("...") {
+        let shown = if fault == Some(walls::CONSENT) || is_bare { "" } else { &record.text };
+        if is_fuller(&stated, shown) {
             fault = walls::wall(&stated, "", is_paid);
             record.text = stated;
         }
@@ -76,11 +80,32 @@ fn described(page: &Readability, url: &str) -> Record {
     }
 }
 
+/// Readability shortens a title at a colon or a dash, and then takes the whole heading for text.
+fn take_headline(document: &Document, shortened: &str) -> Option<String> {
+    let shortened = bare(first_characters(shortened, 300));
+    let headings = document.select("h1");
+    headings.nodes().iter().take(5).find_map(|heading| {
+        let text = Vec::from_iter(heading.text().split_whitespace()).join(" ");
+        (!shortened.is_empty() && text.len() < 600 && bare(&text).contains(&shortened)).then(|| {
+            heading.remove_from_parent();
+            text
+        })
+    })
+}
+
 fn stated_body(subjects: &[&Value]) -> Result<String> {
     let bodies = subjects.iter().filter_map(|it| it["articleBody"].as_str());
     let mut body = text(bodies.max_by_key(|body| body.len()).unwrap_or_default())?;
     strip_markup(&mut body)?;
     Ok(body)
+}
+
+/// Pages often state only their opening, and some show only teasers of other stories.
+fn is_fuller(stated: &str, shown: &str) -> bool {
+    let is_shown = || bare(shown).contains(first_characters(&bare(stated), 40));
+    let is_cut = stated.ends_with('…') || stated.ends_with("...");
+    !is_cut
+        && (2 * stated.len() > 3 * shown.len() || (3 * stated.len() > shown.len() && !is_shown()))
 }
 
 fn is_false(value: &Value) -> bool {

@@ -22,8 +22,11 @@ const MAX_NODES: usize = 150_000;
 const MAX_DEPTH: usize = 512;
 /// The parser compares each attribute with all before it.
 const MAX_ATTRIBUTES: usize = 1000;
-/// For a tag that is hidden from [`TAG`]. The largest sound page takes a tenth of this.
-const MAX_TIME: Duration = Duration::from_secs(4);
+/// The comparisons of a whole page.
+const MAX_COMPARISONS: usize = 50 * MAX_ATTRIBUTES * MAX_ATTRIBUTES;
+/// For a tag that is hidden from [`TAG`]: the time in which a page may give no token. A sound page
+/// does that only in its inline pictures, for a few hundredths of a second.
+const MAX_STALL: Duration = Duration::from_secs(3);
 const STEP_BYTES: usize = 2048;
 /// All that finding an article looks at.
 const ATTRIBUTES: [&str; 18] = [
@@ -70,6 +73,7 @@ pub(super) struct Parsed {
 struct Watch {
     builder: TreeBuilder<NodeId, Document>,
     tags: Cell<usize>,
+    has_moved: Cell<bool>,
     declared: OnceCell<&'static Encoding>,
 }
 
@@ -86,6 +90,7 @@ impl TokenSink for Watch {
         if self.is_too_large() || matches!(token, Token::ParseError(_) | Token::CommentToken(_)) {
             return TokenSinkResult::Continue;
         }
+        self.has_moved.set(true);
         if let Token::TagToken(tag) = &mut token {
             self.tags.set(self.tags.get() + 1);
             let is_copied = COPIED.contains(&&*tag.name);
@@ -116,18 +121,27 @@ pub(super) fn parse(mut html: &str) -> Result<Parsed> {
     check_attributes(html)?;
     let options = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
     let builder = TreeBuilder::new(Document::default(), options);
-    let watch = Watch { builder, tags: Cell::new(0), declared: OnceCell::new() };
+    let watch = Watch {
+        builder,
+        tags: Cell::new(0),
+        has_moved: Cell::new(false),
+        declared: OnceCell::new(),
+    };
     let (tokenizer, queue) = (Tokenizer::new(watch, Default::default()), BufferQueue::default());
-    let started = Instant::now();
+    let mut stalled = Duration::ZERO;
     while !html.is_empty() {
+        let started = Instant::now();
         let (step, rest) = html.split_at(html.floor_char_boundary(STEP_BYTES));
         html = rest;
         queue.push_back(step.into());
         while !matches!(tokenizer.feed(&queue), TokenizerResult::Done) {}
+        if !tokenizer.sink.has_moved.take() {
+            stalled += started.elapsed();
+        }
         let depth = successors(Some(tokenizer.sink.builder.sink.root()), NodeRef::last_child);
         if tokenizer.sink.is_too_large() || depth.count() > MAX_DEPTH {
             return Err(too_large());
-        } else if started.elapsed() > MAX_TIME {
+        } else if stalled > MAX_STALL {
             return Err(too_many_attributes());
         }
     }
@@ -150,6 +164,7 @@ pub(super) fn depths(document: &Document) -> impl Iterator<Item = (NodeRef<'_>, 
 }
 
 fn check_attributes(html: &str) -> Result<()> {
+    let mut comparisons = 0;
     for tag in TAG.find_iter(html).map(|tag| tag.as_str()) {
         let start = tag.get(..6).unwrap_or_default().to_ascii_lowercase();
         let tag = match start.as_str() {
@@ -157,7 +172,9 @@ fn check_attributes(html: &str) -> Result<()> {
             "<scrip" | "<style" => tag.split('>').next().unwrap_or(tag),
             _ => tag,
         };
-        if ATTRIBUTE.find_iter(tag).nth(MAX_ATTRIBUTES + 1).is_some() {
+        let count = ATTRIBUTE.find_iter(tag).skip(1).take(MAX_ATTRIBUTES + 1).count();
+        comparisons += count * count;
+        if count > MAX_ATTRIBUTES || comparisons > MAX_COMPARISONS {
             return Err(too_many_attributes());
         }
     }
@@ -173,8 +190,7 @@ fn too_large() -> ReadError {
 
 fn too_many_attributes() -> ReadError {
     ReadError::new(format!(
-        "the page is over the limit of {MAX_ATTRIBUTES} attributes on a tag, or of {} seconds to \
-         parse; save the article's text",
-        MAX_TIME.as_secs()
+        "the page is over the limit of {MAX_ATTRIBUTES} attributes on a tag, or has many tags with \
+         nearly that; save the article's text"
     ))
 }

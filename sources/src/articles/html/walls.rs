@@ -9,14 +9,15 @@ pub(super) const PAYWALL: &str =
     "the page is a paywall or a login, and not the whole article; save it while signed in";
 pub(super) const CONSENT: &str = "the page asks for consent, a script or proof of a human, and shows no article; save it in a browser";
 /// What is free before a paywall is shorter than this.
-const MAX_TEASER_WORDS: usize = 200;
+const MAX_TEASER_WORDS: usize = 250;
 /// A longer text is more than a wall, whatever it quotes.
 const MAX_WALL_WORDS: usize = 1500;
 
 /// Says that the rest is withheld. A free page does not, though it may ask for subscribers.
 const WITHHELD: &str = "(?:subscribe|subscription|sign in|sign up|log ?in|register|account|member)\
     [^.!?]{0,50} to (?:continue|keep reading|unlock|(?:read|view|access) (?:on|the (?:full|rest|whole)|this (?:article|story|content)))\
-    |to (?:continue|keep) reading[^.!?]{0,50}(?:subscri|sign |log ?in|regist)\
+    |to (?:(?:continue|keep) reading|(?:read|view|access|unlock) (?:this|the (?:full|rest|whole)))[^.!?]{0,50}(?:subscri|sign (?:in|up)|log ?in|register)\
+    |already (?:a subscriber|have a subscription)\\?|subscribers?[ -]only|subscription (?:is )?required|unlock this (?:article|story)\
     |(?:continue|keep) reading (?:with|by) [^.!?]{0,30}(?:subscri|trial|account)\
     |(?:article|story|content|post) is (?:only |exclusively )?(?:for|available|reserved|exclusive)[^.!?]{0,30}(?:subscribers|members)\
     |you(?:'ve|’ve| have) (?:reached|used|read) [^.!?]{0,40}(?:limit|free (?:articles|stories))\
@@ -40,7 +41,11 @@ static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         .map(|it| Regex::new(&it.replace("\\b", "(?-u:\\b)")).expect("the patterns are valid"))
 });
 
-/// Why `text` is no article. `around` is all that the page says outside its menus and banners, and
+pub(super) fn is_addressed(text: &str) -> bool {
+    PATTERNS[1].is_match(&text.to_lowercase())
+}
+
+/// Why `text` is no article. `around` is all that the page says outside its menus, and
 /// `is_paid` what it tells search engines.
 pub(super) fn wall(text: &str, around: &str, is_paid: bool) -> Option<&'static str> {
     let words = text.split_whitespace().take(MAX_WALL_WORDS).count();
@@ -57,7 +62,6 @@ pub(super) fn wall(text: &str, around: &str, is_paid: bool) -> Option<&'static s
     }
     let of_wall = sentences.iter().filter(|it| addressed.is_match(it) || about_walls.is_match(it));
     let is_mostly_wall = 2 * of_wall.map(|it| it.len()).sum::<usize>() >= text.len();
-    let is_addressed =
-        addressed.is_match(&text) || (words < 60 && addressed.is_match(&around.to_lowercase()));
-    (is_mostly_wall && is_addressed).then_some(CONSENT)
+    let is_spoken = is_addressed(&text) || (words < 60 && is_addressed(around));
+    (is_mostly_wall && is_spoken).then_some(CONSENT)
 }

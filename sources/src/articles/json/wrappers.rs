@@ -4,16 +4,19 @@ use serde_json::value::RawValue;
 
 use super::object::{Object, cell};
 use super::services::tidy;
-use crate::articles::columns::{Role, bare, role_of};
+use crate::articles::columns::{Role, role_of};
 use crate::articles::options::ReadOptions;
 use crate::error::{ReadError, Result, listed, quoted};
+use crate::header::bare;
 
 /// The keys under which services put their rows, or the fields of one row.
-const WRAPPERS: &str = "articles article messages data items results result response posts post \
+const WRAPPERS: &str = "articles article messages message data items results result response posts post \
     statuses tweets tweet docs documents records rows row entries stories news feed value values \
-    hits _source children chats left_chats list edges node attributes payload";
+    hits _source children chats left_chats list edges node attributes payload channel_post";
 /// All the keys of a reply that only says how a request went.
-const STATUS_KEYS: &str = "status statuscode code errorcode message error errors success ok";
+const STATUS_KEYS: &str =
+    "status statuscode code errorcode message error errors success ok count total totalresults";
+const STATUS_WORDS: [&str; 5] = ["ok", "success", "successful", "successfully", "done"];
 const MAX_DEPTH: usize = 8;
 
 /// What was found under one key.
@@ -26,20 +29,33 @@ struct Found {
 
 /// `trail` is the keys that lead to the object, each with a dot after it.
 pub(super) fn rows(object: Object, trail: &str, options: &ReadOptions) -> Result<Vec<Object>> {
-    let is_status = |(key, _): &(String, _)| STATUS_KEYS.split(' ').any(|it| it == bare(key));
-    if trail.is_empty()
+    let found = search(object, trail, options)?;
+    if let [only] = found.rows.as_slice()
+        && trail.is_empty()
+        && !found.has_text
         && options.text_column.is_none()
-        && object.members.len() > 1
-        && object.members.iter().all(is_status)
+        && let Some(said) = status(only, options)
     {
-        let said = object.get("message").or(object.get("error")).map(cell).transpose()?;
-        let said = quoted(&said.unwrap_or_default());
         let problem = format!(
-            "is a service's reply without articles: {said}. If that is the text, add --text-column message"
+            "is a service's reply without a list of articles: {}. Name the field that holds the \
+             text, as in --text-column data.body or --text-column message",
+            quoted(&said)
         );
         return Err(ReadError::new(problem).of_other_kind());
     }
-    Ok(search(object, trail, options)?.rows)
+    Ok(found.rows)
+}
+
+/// What an object says, if that is how a request went and no message of its own.
+fn status(object: &Object, options: &ReadOptions) -> Option<String> {
+    let said = cell(object.get("message").or(object.get("error"))?).ok()?;
+    let others = || object.members.iter().filter(|(key, _)| key != "message");
+    let is_status = |key: &str| STATUS_KEYS.split(' ').any(|it| it == bare(key));
+    let is_all_status = others().next().is_some() && others().all(|(key, _)| is_status(key));
+    let is_about_others = said.split(' ').take(6).any(|word| STATUS_WORDS.contains(&&*bare(word)))
+        && others().any(|(key, value)| is_wrapper(key) || is_list_of_objects(value))
+        && !others().any(|(key, _)| role_of(key, options) == Some(Role::Id));
+    (is_all_status || is_about_others).then_some(said)
 }
 
 pub(super) fn is_wrapper(key: &str) -> bool {

@@ -16,8 +16,7 @@ use reqwest::blocking::{Client, Response};
 use reqwest::{Url, header, redirect};
 
 use self::address::{Private, PublicOnly, is_public, literal};
-use super::handle::Handle;
-use super::source::cannot_copy;
+use super::handle::{Handle, cannot_copy};
 use crate::error::{ReadError, Result};
 use crate::lines::MAX_ROW_BYTES;
 
@@ -66,8 +65,8 @@ pub(super) fn is_link(text: &str) -> bool {
 
 /// The link without a password, for messages and outputs.
 pub(super) fn shown(link: &str) -> String {
-    match Url::parse(link) {
-        Ok(mut url) if url.password().is_some() || !url.username().is_empty() => {
+    match link.contains('@').then(|| Url::parse(link)) {
+        Some(Ok(mut url)) if url.password().is_some() || !url.username().is_empty() => {
             let _ = (url.set_password(None), url.set_username(""));
             url.into()
         }

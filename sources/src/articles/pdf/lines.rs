@@ -1,6 +1,8 @@
 //! Placed pieces of text as words, lines and paragraphs. Distances are shares of the font's size.
 
-use super::page::Matrix;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 const WORD_GAP: f32 = 0.15;
 const LINE_DROP: f32 = 0.6;
@@ -10,6 +12,18 @@ const PARAGRAPH_DROP: f32 = 1.2;
 const MAX_LINE_DROP: f32 = 2.5;
 const LIGATURES: [(char, &str); 5] =
     [('ﬀ', "ff"), ('ﬁ', "fi"), ('ﬂ', "fl"), ('ﬃ', "ffi"), ('ﬄ', "ffl")];
+
+/// A page's number, or the date and the link that a browser prints beside it.
+static MARGIN: LazyLock<Regex> = LazyLock::new(|| {
+    let stamp = "[0-9]+[./-][0-9]+[./-][0-9]+,? [0-9]+:[0-9]+";
+    let pattern = format!(
+        "^[- ]*[0-9]{{1,3}}[- ]*$|^(?:Page )?[0-9]+ ?(?:/|of) ?[0-9]+(?:$| +{stamp})|^{stamp}|://[^ ]+(?: +[0-9]+/[0-9]+)?$"
+    );
+    Regex::new(&pattern).expect("the pattern is valid")
+});
+
+/// As PDF writes one: two rows that turn and scale, and then the place.
+pub(super) type Matrix = [f32; 6];
 
 struct Line {
     text: String,
@@ -51,15 +65,19 @@ impl Lines {
         self.pen = Some([end[4], end[5]]);
     }
 
-    /// Drops the page's number.
+    /// Drops what stands in the margins, which is drawn first or last and apart from the text.
     pub(super) fn end_page(&mut self) {
-        let is_number = |line: &mut Line| line.text.trim_matches([' ', '-']).parse::<u8>().is_ok();
-        if self.lines.len() > self.page_start {
-            self.lines.pop_if(is_number);
-        }
-        if self.lines.get_mut(self.page_start).is_some_and(is_number) {
-            self.lines.remove(self.page_start);
-        }
+        let page = self.lines.split_off(self.page_start);
+        let is_apart = |line: Option<&Line>| line.and_then(|it| it.drop).is_none_or(|it| it > 2.0);
+        let is_margin = |at: usize| {
+            (at < 2 || at + 2 >= page.len())
+                && is_apart(page.get(at))
+                && is_apart(page.get(at + 1))
+                && MARGIN.is_match(page[at].text.trim())
+        };
+        let margins = Vec::from_iter((0..page.len()).filter(|&at| is_margin(at)));
+        let kept = page.into_iter().enumerate().filter(|(at, _)| !margins.contains(at));
+        self.lines.extend(kept.map(|(_, line)| line));
         (self.page_start, self.pen) = (self.lines.len(), None);
     }
 

@@ -8,15 +8,13 @@ use lopdf::content::{Content, Operation};
 use lopdf::{Dictionary, Document, Object, ObjectId, Stream, decode_text_string};
 
 use super::font::Font;
-use super::lines::Lines;
+use super::lines::{Lines, Matrix};
 use super::{MAX_STREAM_BYTES, refused, too_large};
 use crate::error::Result;
 
 /// Of forms inside forms, and of the pages' tree.
 const MAX_DEPTH: usize = 16;
 const IDENTITY: Matrix = [1.0, 0.0, 0.0, 1.0, 0.0, 0.0];
-
-pub(super) type Matrix = [f32; 6];
 
 fn product([a, b, c, d, e, f]: Matrix, by: Matrix) -> Matrix {
     let turn = |x: f32, y: f32| [x * by[0] + y * by[2], x * by[1] + y * by[3]];

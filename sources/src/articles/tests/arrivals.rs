@@ -53,6 +53,9 @@ fn a_chat_gives_its_messages_without_notices_or_pictures() {
         assert!(sender == "Member 1" && !date.is_empty(), "{chat}");
     }
     both("a.zip", zip("_chat.txt", samples::chats().pop().unwrap()), ["", ""]);
+    let marked =
+        "WhatsApp chat\n[3/3/26, 07:00:00] A: \u{200f}שלום\n[3/3/26, 07:00:01] B: \u{200e}@A No\n";
+    assert_eq!(texts("a.txt", marked), ["שלום", "@A No"]);
     let pasted = "One\n\n[03/03/2026, 06:00:00] Other: Two";
     assert_eq!(texts("a.txt", &format!("03/03/2026, 07:00 - Member 1: {pasted}\n")), [pasted]);
     let timeline = "03/03/2026, 07:00 - The ferry leaves\n03/03/2026, 08:00 - It arrives\n";
@@ -70,9 +73,11 @@ fn a_services_reply_gives_the_rows_that_it_wraps() {
     assert_eq!(provenance(&read_whole(&[("a", page.as_bytes())], &news()).unwrap()[0])[1], "Wire");
     for (reply, cause) in [
         (r#"{"message":"ok","articles":[]}"#, "is empty"),
+        (r#"{"message":"ok","page":1,"articles":["One"]}"#, "list of articles: \"ok\""),
+        (r#"{"message":"Success!","data":{"prose":"One"}}"#, "--text-column data.body"),
         (
             r#"{"status":"error","code":"limit","message":"Too many"}"#,
-            "without articles: \"Too many\"",
+            "list of articles: \"Too many\"",
         ),
         (r#"{"message":"ok","data":[{"prose":"One"}]}"#, "the header has \"prose\""),
         (r#"{"real":[{"text":"One"}],"hoax":[{"text":"Two"}]}"#, "--text-column \"real.text\""),

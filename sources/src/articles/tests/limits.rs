@@ -98,6 +98,7 @@ fn a_page_that_grows_as_it_is_repaired_is_read_or_refused() {
     assert_eq!(texts("a.html", &format!("<p>{open}{}", "<p>Words.".repeat(40))).len(), 1);
     let attributes: String = (0..2000).map(|it| format!(" a{it}='>'")).collect();
     assert_refused("a.html", format!("<p{attributes}>"), "1000 attributes");
+    assert_refused("a.html", format!("<p{}>", " ab".repeat(999)).repeat(60), "1000 attributes");
     assert_refused(
         "a.html",
         "<div>".repeat(400) + &"<p>a".repeat(5000),
@@ -112,4 +113,18 @@ fn a_feed_or_a_pdf_past_a_limit_is_refused() {
     assert_refused("a", feed("<a>".repeat(200)), "127 inside each other");
     assert_refused("a", samples::pdf(" ".repeat(3_000_001), "", true), "3 MB a page");
     assert_refused("a", samples::pdf("/X Do", "/X Do /X Do", false), "over the limit");
+}
+
+#[test]
+fn a_long_text_that_many_cells_of_an_old_workbook_name_counts_each_time() {
+    let record = |kind: u16, data: &[u8]| {
+        [&kind.to_le_bytes(), &(data.len() as u16).to_le_bytes(), data].concat()
+    };
+    // "ab", then 12,000 characters, of which the last 4,000 are in a second record and twice as wide.
+    let strings = [&[0; 8][..], &[2, 0, 0, b'a', b'b', 0xE0, 0x2E, 0], &[b'a'; 8000]].concat();
+    let cells = record(0xFD, &[0, 0, 0, 0, 0, 0, 1, 0, 0, 0]).repeat(10_000);
+    let book = [record(0xFC, &strings), record(0x3C, &[1; 8001]), cells].concat();
+    let mut file = cfb::CompoundFile::create(std::io::Cursor::new(Vec::new())).unwrap();
+    std::io::Write::write_all(&mut file.create_stream("Workbook").unwrap(), &book).unwrap();
+    assert_refused("a.xls", file.into_inner().into_inner(), "500 times its size");
 }

@@ -106,10 +106,23 @@ fn a_pages_article_is_found_among_captions_banners_and_scripts() {
         let page = page(&format!("<div class='has-gallery'>{furniture}<div><p>{text}</div></div>"));
         assert_eq!(texts("a.html", &page), [text], "{furniture}");
     }
-    for shown in ["", "<div>Please enable JavaScript.</div>", "<p>The island ferry will run"] {
+    let others = format!("<p>{}", "More stories, from our other desks. ".repeat(7));
+    for shown in
+        ["", &others, "<div>Please enable JavaScript.</div>", "<p>The island ferry will run"]
+    {
         assert_eq!(texts("a.html", &page(&format!("{stated}{shown}"))), [text], "{shown}");
     }
     assert_eq!(crate::articles::json_ld(&stated).unwrap()[0]["@graph"][1]["articleBody"], text);
+}
+
+#[test]
+fn a_pages_headline_is_whole_and_no_part_of_its_text() {
+    let title = "Harbour office says it at last: the ferry is back – and the café is open too";
+    for shown in [title.to_owned(), format!("{title} | Wire")] {
+        let page = format!("<title>{shown}</title><article><h1>{title}</h1><p>{}", TEXTS[0]);
+        let article = read("a.html", page).unwrap().remove(0);
+        assert_eq!([&article.title, &article.text], [title, TEXTS[0]]);
+    }
 }
 
 #[test]
@@ -123,6 +136,7 @@ fn a_paywall_or_a_consent_page_has_no_text() {
             "paywall",
         ),
         (format!("{teaser}<div>Cet article est réservé aux abonnés.</div>"), "paywall"),
+        (format!("{teaser}<aside>To read the full story, please log in.</aside>"), "paywall"),
         (format!("{paid}{teaser}"), "paywall"),
         (format!("<h1>Before you continue</h1><p>{}", consent.repeat(20)), "consent"),
         (format!("<div class='consent'><p>{consent}</div>"), "consent"),
@@ -140,7 +154,10 @@ fn a_paywall_or_a_consent_page_has_no_text() {
     for (text, more) in
         [(about_cookies, ""), (TEXTS[0], "<footer>Subscribe to read the full archive.")]
     {
-        assert_eq!(texts("a.html", &page(&format!("<article><p>{text}</article>{more}"))), [text]);
+        assert_eq!(
+            texts("a.html", &page(&format!("<div class=tag-cookies><p>{text}</div>{more}"))),
+            [text]
+        );
     }
 }
 

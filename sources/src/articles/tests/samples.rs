@@ -221,6 +221,7 @@ pub(super) fn services() -> Vec<String> {
             r#"{"hits":{"total":{"value":2},"hits":[ROWS]}}"#,
             r#"{"_id":"a","_source":{"body":TEXT}}"#,
         ),
+        (r#"{"ok":true,"result":[ROWS]}"#, r#"{"update_id":1,"message":{"text":TEXT}}"#),
         (r#"{"feed":[ROWS]}"#, r#"{"post":{"author":{"handle":"a"},"record":{"text":TEXT}}}"#),
         ("[ROWS]", r#"{"title":{"rendered":"A post"},"content":{"rendered":TEXT}}"#),
         (r#"{"message":"Done","our_own_list":[ROWS]}"#, r#"{"message":TEXT,"id":1}"#),
@@ -251,7 +252,7 @@ pub(super) fn warc() -> Vec<Vec<u8>> {
         warc_record("warcinfo", "", b"software: none"),
         warc_record("request", "", b"GET /1 HTTP/1.1\r\n\r\n"),
         response(
-            "200 OK\r\nContent-Type: text/html; charset=ISO-8859-1",
+            "200 OK\r\nContent-Type: text/html; charset=ISO-8859-1\r\nNo colon here",
             &encoding_rs::WINDOWS_1252.encode(&first).0,
         ),
         response("404 Not Found\r\nContent-Type: text/html", b"<p>No such page"),
@@ -294,7 +295,7 @@ pub(super) const PDF_PAGE: &str = "/Artifact BMC BT /F 8 Tf 50 780 Td (Page head
     BT /F 10 Tf 12 TL 50 700 Td [(The isl) 20 (and) -300 (fe)] TJ ET \
     BT 1 0 0 1 107.8 700 Tm (rry will run again from April, the harbour) Tj \
     -57.8 0 Td (office said on Monday, after a winter of repairs) ' ET /X Do \
-    BT 300 30 Td (1) Tj ET";
+    BT 50 780 Td (3/3/26, 7:00 AM Ferry) Tj 0 -750 Td (https://wire.example/1 1/2) Tj ET";
 pub(super) const PDF_FORM: &str = "BT /F 10 Tf 50 676 Td (to the caf\\351 and the pier.) Tj ET";
 
 pub(super) fn pdf(page: impl Into<Vec<u8>>, form: &str, is_packed: bool) -> Vec<u8> {

@@ -1,29 +1,27 @@
 //! Excel workbooks. The sheet of articles is copied to a temporary CSV file, and read as any table.
 
+mod old_strings;
+mod size;
+
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::BufReader;
 
 use calamine::{
     Data, DataRef, Reader, Sheet, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx,
 };
 
+use self::size::{Size, check_archive};
 use super::columns::{Role, find_role};
 use super::delimited::{self, first_lines};
-use super::gzip::{MAX_GROWTH, grows_too_far};
-use super::handle::Handle;
+use super::handle::{Handle, cannot_copy};
 use super::headerless::{self, Table};
 use super::options::ReadOptions;
-use super::source::{Kind, Source, cannot_copy};
-use super::zipped;
+use super::source::{Kind, Source};
 use crate::error::{ReadError, Result, listed, quoted, without_panic};
 use crate::header::Header;
 use crate::lines::{MAX_ROW_BYTES, over_the_limit};
 
-/// A workbook's strings are all held in memory.
-const MAX_UNPACKED_BYTES: u64 = 500_000_000;
-/// Each takes some 60 bytes beside its own.
-const MAX_STRINGS: usize = 4_000_000;
 /// An Excel 97 workbook's sheets are held as whole rectangles, at 32 bytes a cell.
 const MAX_OLD_CELLS: usize = 10_000_000;
 /// Excel's own limit.
@@ -44,7 +42,7 @@ enum Workbook {
 pub(super) fn table(source: &Source, options: &ReadOptions) -> Result<(Source, Table)> {
     without_panic(WHAT, || {
         let mut workbook = Workbook::open(source)?;
-        let mut size = Size { packed: source.handle()?.seek(SeekFrom::End(0))?, unpacked: 0 };
+        let mut size = Size::of(source)?;
         let mut tables = Vec::new();
         for name in candidates(workbook.sheets(), options)? {
             let (file, rounded) = workbook.copy(&name, &mut size)?;
@@ -90,6 +88,8 @@ impl Workbook {
     fn open(source: &Source) -> Result<Self> {
         let file = BufReader::new(source.handle()?);
         if source.kind == Kind::OldOffice {
+            let mut size = Size::of(source)?;
+            size.add(old_strings::total(source.handle()?, size.packed).unwrap_or(0))?;
             let mut options = XlsOptions::default();
             options.max_cells = MAX_OLD_CELLS;
             return match Xls::new_with_options(file, options) {
@@ -103,7 +103,7 @@ impl Workbook {
                 )),
             };
         }
-        check_archive(source.handle()?)?;
+        check_archive(source)?;
         Ok(Self::New(Box::new(Xlsx::new(file).map_err(damaged)?)))
     }
 
@@ -142,68 +142,6 @@ impl Workbook {
         }
         copy.finish()
     }
-}
-
-/// What a workbook has grown to.
-struct Size {
-    packed: u64,
-    unpacked: u64,
-}
-
-impl Size {
-    fn add(&mut self, bytes: u64) -> Result<()> {
-        self.unpacked = self.unpacked.saturating_add(bytes);
-        if self.unpacked > MAX_UNPACKED_BYTES || grows_too_far(self.packed, self.unpacked) {
-            let limit = MAX_UNPACKED_BYTES / 1_000_000;
-            return Err(ReadError::new(format!(
-                "unpacks to over the limit of {limit} MB, or of {MAX_GROWTH} times its size; save it as CSV"
-            )));
-        }
-        Ok(())
-    }
-}
-
-/// The ZIP reader holds each entry to the size that is added up here.
-fn check_archive(mut file: Handle) -> Result<()> {
-    let mut size = Size { packed: file.seek(SeekFrom::End(0))?, unpacked: 0 };
-    let mut archive = zipped::open(file)?;
-    for index in 0..archive.len() {
-        size.add(archive.by_index_raw(index).map_err(damaged)?.size())?;
-    }
-    for index in 0..archive.len() {
-        let entry = archive.by_index(index).map_err(damaged)?;
-        let is_xml = entry.name_raw().to_ascii_lowercase().ends_with(b".xml");
-        let is_picture = entry.name_raw().starts_with(b"xl/media/") && !is_xml;
-        if entry.size() > MAX_ROW_BYTES as u64 && !is_picture {
-            check_strings(BufReader::new(entry))?;
-        }
-    }
-    Ok(())
-}
-
-/// The library would hold a long text three times over before it could be measured, and all the
-/// shared strings at once. A text may come in many runs, so it is measured from its `si` or `c`.
-fn check_strings(mut xml: impl BufRead) -> Result<()> {
-    let (mut piece, mut bytes, mut strings) = (Vec::new(), 0, 0);
-    while xml.by_ref().take(MAX_ROW_BYTES as u64).read_until(b'<', &mut piece).map_err(damaged)? > 0
-    {
-        let name = piece.split(|byte| b" />".contains(byte)).next().unwrap_or_default();
-        match name.rsplit(|&byte| byte == b':').next() {
-            Some(b"si") => (bytes, strings) = (0, strings + 1),
-            Some(b"c" | b"row") => bytes = 0,
-            _ => {}
-        }
-        bytes += piece.len();
-        if bytes >= MAX_ROW_BYTES || strings > MAX_STRINGS {
-            return Err(ReadError::new(format!(
-                "a cell is over the limit of {} MB, or the workbook over that of {MAX_STRINGS} \
-                 different texts; save it as CSV",
-                MAX_ROW_BYTES / 1_000_000
-            )));
-        }
-        piece.clear();
-    }
-    Ok(())
 }
 
 fn damaged(cause: impl std::fmt::Display) -> ReadError {

@@ -1,31 +1,29 @@
 //! Parquet, row by row. Only the columns in use are unpacked, one page of each at a time.
 
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+mod pages;
+
+use std::io::{Seek, SeekFrom};
 use std::sync::Arc;
 
-use bytes::Bytes;
 use parquet::basic::ConvertedType;
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{AsBytes, DataType};
 use parquet::errors::ParquetError;
-use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
+use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::record::reader::RowIter;
 use parquet::schema::types::Type;
 use serde_json::Value;
 
+use self::pages::{Pages, grown_too_far};
 use super::columns::nested_text;
-use super::gzip::{MAX_GROWTH, grows_too_far};
+use super::gzip::grows_too_far;
 use super::handle::Handle;
 use crate::error::{ReadError, Result, without_panic};
 use crate::lines::{MAX_ROW_BYTES, over_the_limit};
 
-/// Usual writers make pages of 1 MB, and a few of 100 MB.
-const MAX_PAGE_BYTES: u64 = 256_000_000;
 /// A list of nulls takes no room in the file, and much in memory.
 const MAX_VALUES_PER_ROW: i64 = 100_000;
-/// The library makes room for as many as a page claims, at 32 bytes each.
-const MAX_DICTIONARY_VALUES: u64 = 10_000_000;
 /// Bytes up to this length may be an id, such as a UUID or a hash. Longer ones are not shown.
 const MAX_ID_BYTES: usize = 64;
 const WHAT: &str = "Parquet table";
@@ -171,12 +169,6 @@ fn measure<T: DataType>(
     Ok(())
 }
 
-fn grown_too_far() -> ReadError {
-    ReadError::new(format!(
-        "it unpacks to over the limit of {MAX_GROWTH} times its size; if that is right, save it as CSV"
-    ))
-}
-
 fn open(mut file: Handle) -> Result<SerializedFileReader<Pages>> {
     let len = file.seek(SeekFrom::End(0))?;
     without_panic(WHAT, || SerializedFileReader::new(Pages { file, len }).map_err(unreadable))
@@ -212,67 +204,4 @@ fn value(field: Field) -> Value {
         }
         other => other.to_string().into(),
     }
-}
-
-/// The file, with a look at each page's size before the library makes room for it.
-struct Pages {
-    file: Handle,
-    len: u64,
-}
-
-impl Length for Pages {
-    fn len(&self) -> u64 {
-        self.len
-    }
-}
-
-impl ChunkReader for Pages {
-    type T = BufReader<Handle>;
-
-    /// The library asks for this at each page's header.
-    fn get_read(&self, start: u64) -> parquet::errors::Result<Self::T> {
-        let mut reader = BufReader::new(self.file.at(start));
-        let (bytes, dictionary) = claimed_sizes(reader.fill_buf()?);
-        if bytes > MAX_PAGE_BYTES || dictionary > MAX_DICTIONARY_VALUES {
-            return Err(ParquetError::External(Box::new(ReadError::new(format!(
-                "a page unpacks to over the limit of {} MB, or of {MAX_DICTIONARY_VALUES} \
-                 different values; write the table with smaller row groups",
-                MAX_PAGE_BYTES / 1_000_000
-            )))));
-        }
-        // A value takes 32 bytes beside its own.
-        if grows_too_far(self.len, bytes.max(dictionary * 32)) {
-            return Err(ParquetError::External(Box::new(grown_too_far())));
-        }
-        Ok(reader)
-    }
-
-    fn get_bytes(&self, start: u64, length: usize) -> parquet::errors::Result<Bytes> {
-        let mut bytes = Vec::new();
-        if self.file.at(start).take(length as u64).read_to_end(&mut bytes)? < length {
-            return Err(ParquetError::EOF("the file ends early".into()));
-        }
-        Ok(bytes.into())
-    }
-}
-
-/// A page's unpacked size and, for a dictionary, its count of values. In Thrift's compact form the
-/// header is a run of integers (type, this size, packed size, perhaps a checksum), and then a
-/// structure that opens with that count.
-fn claimed_sizes(mut header: &[u8]) -> (u64, u64) {
-    const DICTIONARY: u64 = 2;
-    let (kind, bytes) = (next_integer(&mut header), next_integer(&mut header));
-    while next_integer(&mut header).is_some() {}
-    header.split_off_first();
-    let values = next_integer(&mut header).filter(|_| kind == Some(DICTIONARY));
-    (bytes.unwrap_or(0), values.unwrap_or(0))
-}
-
-/// The byte 0x15, then a zigzag varint.
-fn next_integer(header: &mut &[u8]) -> Option<u64> {
-    let varint = header.strip_prefix(&[0x15])?;
-    let length = varint.iter().take(10).position(|byte| byte & 0x80 == 0)? + 1;
-    *header = &varint[length..];
-    let digits = varint[..length].iter().rev();
-    Some(digits.fold(0, |zigzag, byte| zigzag << 7 | u64::from(byte & 0x7F)) / 2)
 }
