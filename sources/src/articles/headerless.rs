@@ -36,8 +36,9 @@ impl Grid {
         let mut rows = Vec::new();
         while rows.len() < SAMPLE
             && let Ok(Some(line)) = lines.read()
-            && let Ok(row) =
-                split_row(line, &mut lines, separator, usize::from(separator.is_some()) * 2)
+            // With this width, a quote that opens a cell of TSV and never closes is text.
+            && let width = line.matches('\t').count() + 1
+            && let Ok(row) = split_row(line, &mut lines, separator, width)
         {
             rows.extend(
                 Some(row.cells).filter(|cells| cells.iter().any(|it| !it.trim().is_empty())),

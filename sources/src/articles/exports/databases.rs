@@ -22,9 +22,9 @@ const SIGNS: [(Database, &str, &str); 4] = [
     (Database::ProQuest, "^_{30,}$", "^(?:ProQuest document ID|Full text):"),
     (
         Database::Nexis,
-        "^(?:FOCUS - )?[0-9]+ (?:of|von|van|de|sur|di) [0-9]+ DO[CK]UMENT[A-Z]*$\
-         |^Do[ck]umento? [0-9]+ (?:von|van|de|sur|di) [0-9]+$",
-        "^(?:[A-ZÄ-]{4,}:|Copyright )",
+        "(?i)^(?:FOCUS - )?[0-9]+ (?:of|von|van|de|sur|di) [0-9]+ DO[CK]UMENT[A-Z]*$\
+         |^Do[ck]umento? [0-9]+ (?:of|von|van|de|sur|di) [0-9]+$",
+        "^(?:[A-ZÄ-]{4,}:|Length:|Copyright )",
     ),
     (
         Database::NexisUni,
@@ -48,7 +48,10 @@ impl Database {
             if SIGN_SET.is_match(line.trim()) {
                 SIGN_SET.matches(line.trim()).iter().for_each(|sign| seen[sign] = true);
             }
-            seen.chunks(2).position(|both| both == [true; 2]).map(|found| SIGNS[found].0)
+            let found = SIGNS.iter().zip(seen.chunks(2)).filter(|(_, both)| *both == [true; 2]);
+            // ProQuest numbers its articles too.
+            let is_other = seen[0];
+            found.map(|(sign, _)| sign.0).find(|&it| it != Self::Nexis || !is_other)
         })
     }
 

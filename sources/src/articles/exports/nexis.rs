@@ -14,15 +14,17 @@ const HEAD_PARAGRAPHS: usize = 16;
 // Fields are known by name, since a transcript's speakers and some headlines look just like them.
 static HEAD_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "^(?:BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|HEADLINE|SOURCE|SERIES|EDITION|TYPE|BODY\
+        "^(?:Byline|Section|Length|Dateline|Highlight|BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|HEADLINE|SOURCE|SERIES|EDITION|TYPE|BODY\
          |AUTOR|RUBRIK|LÄNGE|AUTEUR|RUBRIQUE|LONGUEUR|ORIGINE-DEPECHE|ENCART|SECCIÓN|LONGITUD):",
     )
 });
+static SHORT_FIELD: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Z-]{4,}: [^.!?]{1,50}$"));
 static FOOT_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "^(?:(?:LOAD-DATE|LANGUAGE|GRAPHIC|URL|NOTES|(?:PUBLICATION|DOCUMENT|PUB)-TYPE|JOURNAL-CODE\
          |SPRACHE|GRAFIK|PUBLICATION-TYP|DATE-CHARGEMENT|LANGUE|GRAPHIQUE|TYPE-PUBLICATION|IDIOMA):\
-         |UPDATE: [0-9]+\\. [A-Za-zä]+ [0-9]{4}$|(?:Load-Date|Language):\\s|(?:Classification|Graphic)$)",
+         |UPDATE: [0-9]+\\. [A-Za-zä]+ [0-9]{4}$|(?:Load-Date|Language):\\s|(?:Classification|Graphic)$\
+         |[A-Z ]+: .*\\([0-9]+%\\);?(?:$| [A-Z]{2}))",
     )
 });
 static YEAR: LazyLock<Regex> =
@@ -54,7 +56,7 @@ pub(super) fn classic(lines: &[&str], is_last: bool) -> Record {
         rest = &rest[fields.unwrap_or(1)..];
     }
     while let [field, after @ ..] = rest
-        && opens(&HEAD_FIELD, field)
+        && (opens(&HEAD_FIELD, field) || (field.len() == 1 && opens(&SHORT_FIELD, field)))
         && !field[0].trim().starts_with("BODY:")
     {
         if let Some(title) = words(field).strip_prefix("HEADLINE:") {

@@ -39,8 +39,11 @@ const WHOLE_POST: [&str; 5] = [
 pub(super) fn tidy(mut object: Object) -> Option<Object> {
     let kind = object.get("type").map(RawValue::get);
     let is_telegram =
-        ["from_id", "actor_id", "text_entities"].iter().any(|it| object.get(it).is_some());
-    if is_telegram && matches!(kind, Some("\"message\"" | "\"service\"")) {
+        ["from_id", "action", "text_entities", "date"].iter().any(|it| object.get(it).is_some());
+    if is_telegram
+        && object.get("text").is_some()
+        && matches!(kind, Some("\"message\"" | "\"service\""))
+    {
         return telegram(object);
     }
     let first = |object: &Object, paths: &[&str]| paths.iter().find_map(|path| object.at(path));

@@ -17,6 +17,7 @@ const WRAPPERS: &str = "articles article messages message data items results res
 const STATUS_KEYS: &str =
     "status statuscode code errorcode message error errors success ok count total totalresults";
 const STATUS_WORDS: [&str; 5] = ["ok", "success", "successful", "successfully", "done"];
+const MAX_STATUS_BYTES: usize = 30;
 const MAX_DEPTH: usize = 8;
 
 /// What was found under one key.
@@ -88,16 +89,23 @@ fn search(mut object: Object, trail: &str, options: &ReadOptions) -> Result<Foun
     let is_text = |(key, value): &(String, Box<RawValue>)| {
         !value.get().starts_with('{') && !is_list_of_objects(value) && is_own_text(key, options)
     };
-    let has_text = object.members.iter().any(is_text);
-    if has_text || trail.matches('.').count() > MAX_DEPTH {
-        return Ok(found(vec![object], has_text, false));
-    }
     let has_role = |roles: &[Role]| {
         object
             .members
             .iter()
             .any(|(key, _)| role_of(key, options).is_some_and(|it| roles.contains(&it)))
     };
+    // A row that lacks its text is not to be replaced by its comments.
+    let may_be_row = has_role(&[Role::Id, Role::Title, Role::Label]);
+    let own =
+        object.members.iter().filter(|it| is_text(it)).map(|(_, text)| text.get().len()).max();
+    // Beside a list of articles, a word or two are the query or the status.
+    let has_rows =
+        || object.members.iter().any(|(key, it)| is_wrapper(key) && is_list_of_objects(it));
+    let is_article = own.is_some_and(|bytes| bytes > MAX_STATUS_BYTES || may_be_row || !has_rows());
+    if is_article || trail.matches('.').count() > MAX_DEPTH {
+        return Ok(found(vec![object], is_article, false));
+    }
     let search_where = |is_wanted: &dyn Fn(&str, &RawValue) -> bool| {
         let wanted = object.members.iter().filter(|(key, value)| is_wanted(key, value));
         wanted
@@ -110,8 +118,6 @@ fn search(mut object: Object, trail: &str, options: &ReadOptions) -> Result<Foun
         Some((named, _)) => search_where(&|key, _| key == named)?,
         None => search_where(&|key, _| is_wrapper(key))?,
     };
-    // A row that lacks its text is not to be replaced by its comments.
-    let may_be_row = has_role(&[Role::Id, Role::Title, Role::Label]);
     if !may_be_row && !inner.iter().any(|it| it.has_text) {
         let mut others = search_where(&|key, value| !is_wrapper(key) && is_list_of_objects(value))?;
         others.retain(|it| it.has_text);
@@ -125,6 +131,9 @@ fn search(mut object: Object, trail: &str, options: &ReadOptions) -> Result<Foun
         inner.extend(others);
     }
     let has_text = inner.iter().any(|it| it.has_text);
+    if own.is_some() && !has_text {
+        return Ok(found(vec![object], true, false));
+    }
     inner.retain(|it| {
         it.has_text || (!has_text && it.has_list && (!may_be_row || it.key == "messages"))
     });

@@ -36,6 +36,8 @@ fn a_table_without_a_header_loses_no_row() {
         assert_eq!(numbered(name, table, 3, false), TEXTS, "{name}");
     }
     assert_eq!(numbered("a.csv", format!("{first}\n{second}\n"), 1, false), TEXTS);
+    let unquoted = format!("1\tfalse\t\"{first}\ta,b\t0\n2\ttrue\t{second}\tc\t1\n");
+    assert_eq!(numbered("a.tsv", unquoted, 3, false), [&format!("\"{first}"), second]);
     for header in ["key,prose", "id,text", "0,1"] {
         let column = if header == "0,1" { 1 } else { 2 };
         assert_eq!(numbered("a.csv", format!("{header}\na,{second}\n"), column, false), [second]);

@@ -83,7 +83,7 @@ pub(super) fn nexis_uni() -> String {
         })
 }
 
-pub(super) fn databases() -> [String; 5] {
+pub(super) fn databases() -> [String; 6] {
     let classic = |mark: fn(usize) -> String, date: &str, head: &str, foot: &str| {
         let articles = each(|number, title, text| {
             format!(
@@ -107,6 +107,12 @@ pub(super) fn databases() -> [String; 5] {
             "Dienstag 3. März 2026",
             "RUBRIK: POLITIK\n\nLÄNGE: 25 Wörter",
             "UPDATE: 4. März 2026\n\nSPRACHE: GERMAN",
+        ),
+        classic(
+            |number| format!("Document {number} of 2"),
+            "March 3, 2026",
+            "Length: 25 words\n\nDESK: Local news",
+            "SUBJECT: FERRIES (90%); BREAD (78%)\n\nLOAD-DATE: March 4, 2026",
         ),
         nexis_uni(),
         each(|number, title, text| {
@@ -174,7 +180,7 @@ pub(super) fn telegram() -> [String; 3] {
         {"id": 1, "type": "service", "date": "2026-03-03T07:00:00", "actor_id": "user1", "title": "Group", "text": ""},
         {"id": 2, "type": "message", "date": "2026-03-03T07:00:00", "from": "Member 1", "from_id": "user1", "text": TEXTS[0]},
         {"id": 3, "type": "message", "from": "Member 2", "from_id": "user2", "photo": "(File not included)", "text": ""},
-        {"id": 4, "type": "message", "from": "Member 2", "from_id": "user2", "text": [{"type": "bold", "text": start}, end]},
+        {"id": 4, "type": "message", "from": "Member 2", "date": "2026-03-03T07:01:00", "text": [{"type": "bold", "text": start}, end]},
     ]});
     let empty = json!({"name": "Quiet", "type": "personal_chat", "id": 6, "messages": []});
     let messages = each(|number, _, text| {
@@ -222,6 +228,7 @@ pub(super) fn services() -> Vec<String> {
             r#"{"_id":"a","_source":{"body":TEXT}}"#,
         ),
         (r#"{"ok":true,"result":[ROWS]}"#, r#"{"update_id":1,"message":{"text":TEXT}}"#),
+        (r#"{"text":"ferry","articles":[ROWS]}"#, r#"{"body":TEXT}"#),
         (r#"{"feed":[ROWS]}"#, r#"{"post":{"author":{"handle":"a"},"record":{"text":TEXT}}}"#),
         ("[ROWS]", r#"{"title":{"rendered":"A post"},"content":{"rendered":TEXT}}"#),
         (r#"{"message":"Done","our_own_list":[ROWS]}"#, r#"{"message":TEXT,"id":1}"#),
