@@ -10,14 +10,15 @@ use crate::newsroom::finding::FactCheck;
 
 pub(super) type Features = BTreeMap<&'static str, f64>;
 
+/// Each keeps to its usual range, or a small archive would match anything, and a claim with a
+/// hundred fact-checks none of them.
+const CROWDS: [(&str, &str, f64, f64); 2] =
+    [("crowd_terms", "shared_terms", 3.5, 4.6), ("crowd_cosine", "cosine", 0.47, 0.62)];
+
 type Stems<'a> = BTreeSet<&'a str>;
 
 fn stems(terms: &[Term], is_wanted: fn(&Term) -> bool) -> Stems<'_> {
     terms.iter().filter(|term| is_wanted(term)).map(|term| term.stem.as_str()).collect()
-}
-
-fn phrases(terms: &[Term]) -> BTreeSet<[&str; 2]> {
-    terms.windows(2).map(|pair| [pair[0].stem.as_str(), &pair[1].stem]).collect()
 }
 
 /// Those that need no model. A term counts by its rarity in the archive.
@@ -28,21 +29,28 @@ pub(super) fn of_terms(index: &Index, query: &Query, fact_check: &FactCheck) -> 
         [&query.terms, &claim, &title].map(|it| stems(it, |_| true));
     let in_either = &in_claim | &in_title;
     let weight = |stems: &Stems| stems.iter().map(|stem| index.rarity(stem)).sum::<Result<f64>>();
-    let held = |own: &Stems, other: &Stems| {
-        Ok::<_, crate::Error>(weight(&(own & other))? / weight(own)?.max(1.0))
-    };
+    let held = |own: &Stems| Result::<_>::Ok(weight(&(own & &in_query))? / weight(own)?.max(1.0));
     let names = stems(&claim, |term| term.is_name);
     let query_names = stems(&query.terms, |term| term.is_name);
-    let shared_phrases = (&(&phrases(&claim) | &phrases(&title)) & &phrases(&query.terms)).len();
-    let claim_held = held(&in_claim, &in_query)?;
+    let claim_held = held(&in_claim)?;
     Ok(Features::from([
         ("shared_terms", weight(&(&in_either & &in_query))?.sqrt()),
-        ("shared_phrases", (shared_phrases as f64).sqrt()),
         ("shared_names", weight(&(&names & &query_names))?.sqrt()),
         ("missing_names", weight(&(&names - &in_query))?.sqrt()),
         ("claim_held", claim_held),
-        ("title_held", if title.is_empty() { claim_held } else { held(&in_title, &in_query)? }),
-        ("query_held", held(&in_query, &in_either)?),
-        ("query_length", (in_query.len() as f64).ln()),
+        ("title_held", if title.is_empty() { claim_held } else { held(&in_title)? }),
     ]))
+}
+
+/// A text on a much-checked subject is near to many fact-checks, and the right one stands out from
+/// them. The crowd is the fifth best and not the second, since several publishers check one claim.
+pub(super) fn add_crowd<T>(candidates: &mut [(T, Features)]) {
+    for (name, of, least, most) in CROWDS {
+        let mut values = Vec::from_iter(candidates.iter().map(|(_, features)| features[of]));
+        values.sort_by(|a, b| b.total_cmp(a));
+        let crowd = values.get(4).map_or(least, |fifth| fifth.clamp(least, most));
+        for (_, features) in candidates.iter_mut() {
+            features.insert(name, crowd);
+        }
+    }
 }

@@ -15,8 +15,8 @@ use crate::newsroom::finding::FactCheck;
 /// BM25 takes time for each fact-check that has any of the terms, so the commonest are left out.
 const MOST_POSTINGS: usize = 10_000;
 const MOST_TERMS: usize = 40;
-/// Rarity is reckoned as if an archive had at least this many, like those that the weights know.
-const LEAST_SIZE: usize = 10_000;
+/// In a smaller archive, a term that occurs once counts as much as an ordinary word in a large one.
+const LEAST_SIZE: usize = 1000;
 
 /// An archive as it was at one revision.
 pub(super) struct Index {

@@ -66,6 +66,10 @@ pub(super) fn search(
         true => queries = worth_a_look(index, queries)?,
         false => queries.truncate(FOREIGN_SENTENCES),
     }
+    // Short words are mostly idle, and those of another language would pass for rare.
+    for query in queries.iter_mut().filter(|_| !may_be_english(&language)) {
+        query.terms.retain(|term| term.is_name || term.stem.len() > 3);
+    }
     let vectors =
         readers.embed_queries(queries.iter().map(|query| query.text.clone()).collect())?;
     let mut pairs = Vec::new();
@@ -130,6 +134,7 @@ fn candidates(index: &Index, query: &Query, vector: &Vector) -> Result<Vec<(Entr
             found.push((entry, features));
         }
     }
+    features::add_crowd(&mut found);
     Ok(found)
 }
 
