@@ -1,6 +1,6 @@
 //! Readouts: the ways from a model's reading of an article to an agent's score.
 
-use newsjury_models::{Backend, Layers, Scale};
+use newsjury_models::{Backend, Scale};
 use newsjury_text::Extent;
 
 use crate::error::{Error, Result};
@@ -39,11 +39,7 @@ impl Readout {
         match self {
             Self::Probe(probes) => {
                 let stateless = || Error::Remote("probes need a local model".into());
-                let (model, view) = (model.as_states().ok_or_else(stateless)?, probes.view());
-                probes.check(model, panel)?;
-                let layers =
-                    Layers { numbers: view.layers.clone(), with_statistics: view.with_statistics };
-                Reader::of_states(model, panel, layers, view.extent(), resources)
+                probes.reader(model.as_states().ok_or_else(stateless)?, panel, resources)
             }
             Self::Answer => answers(prompt::answer, Scale::Digits, extent),
             Self::Generate => answers(prompt::generate, Scale::Hundredths, extent),

@@ -1,15 +1,29 @@
 //! Probes at work: they project each article's states, unless the cache has that already.
 
-use newsjury_models::{Progress, Store};
+use newsjury_models::{Layers, Progress, States, Store};
 use newsjury_text::Passage;
 
 use super::Probes;
 use super::judged::Judged;
 use crate::assessment::Assessment;
 use crate::error::{Result, Unscored};
-use crate::reading::{Read, Reader};
+use crate::panel::Panel;
+use crate::reading::{Read, Reader, Resources};
 
 impl Probes {
+    /// Has a model read articles as it read those that they were fitted on.
+    pub(crate) fn reader(
+        &self,
+        model: &dyn States,
+        panel: &Panel,
+        resources: &Resources,
+    ) -> Result<Reader> {
+        self.check(model, panel)?;
+        let view = self.view();
+        let layers = Layers { numbers: view.layers.clone(), with_statistics: view.with_statistics };
+        Reader::of_states(model, panel, layers, view.extent(), resources)
+    }
+
     pub(crate) fn assess(
         &self,
         reader: &mut Reader,

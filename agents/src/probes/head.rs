@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::vector::{Floats, dot};
 use super::view::Features;
 
+/// The logits' standard deviation on the fitted rows. At this, scores spread evenly over 0 to 1.
+pub(super) const LOGIT_SPREAD: f32 = 1.6;
+
 /// score = logistic(bias + mean_weights · mean state + question_weights · question state
 ///                  + statistic_weights · token statistics)
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

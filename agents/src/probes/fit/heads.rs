@@ -20,7 +20,7 @@ use super::sample::Sample;
 use super::search::Settings;
 use super::words::Counts;
 use crate::panel::Agent;
-use crate::probes::head::Head;
+use crate::probes::head::{Head, LOGIT_SPREAD};
 use crate::probes::vector::{add_scaled, centre_and_scale, dot};
 use crate::probes::view::Features;
 use crate::probes::words::WordHead;
@@ -30,8 +30,6 @@ use crate::probes::words::WordHead;
 const EDIT: f32 = 2.0;
 /// Of all bases, the edits having 1. Without it, plain prose unlike the corpora's scores high.
 const BASE_WEIGHT: f32 = 0.2;
-/// The logits' standard deviation on the fitted rows. At this, scores spread evenly over 0 to 1.
-pub(super) const LOGIT_SPREAD: f32 = 1.6;
 const WORD_RIDGE: f32 = 1.0;
 /// Each has its own copy of the states.
 const HEADS_AT_ONCE: usize = 4;

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use half::f16;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::heads::LOGIT_SPREAD;
 use super::ridge::{Problem, Row};
+use crate::probes::head::LOGIT_SPREAD;
 use crate::probes::vector::Packed;
 use crate::probes::words::{Terms, WordHead};
 

@@ -6,7 +6,7 @@ mod labelled;
 
 use std::collections::BTreeMap;
 
-use newsjury_models::{Backend, Progress};
+use newsjury_models::{Progress, States};
 
 pub use self::bars::Skill;
 use self::labelled::{Labelled, key};
@@ -20,7 +20,6 @@ use crate::probes::marker::{FORMAT, SentenceHead, Shared, Signs, Stored, inputs}
 use crate::probes::vector::{Packed, centre_and_scale, dot};
 use crate::probes::{Marker, Probes};
 use crate::reading::Resources;
-use crate::readout::Readout;
 
 /// With and without a technique.
 const LEAST_SENTENCES: usize = 20;
@@ -46,7 +45,7 @@ impl Marker {
     /// rows with the same second kept cell are read as one article, which `progress` hears of.
     /// Of `options`, the first ridge, the folds and the languages count.
     pub fn fit(
-        model: &dyn Backend,
+        model: &dyn States,
         (host, probes): (&Panel, &Probes),
         panel: &Panel,
         rows: &[Article],
@@ -57,7 +56,7 @@ impl Marker {
         options.check()?;
         let folds =
             options.folds.ok_or_else(|| Error::Probes("sentences are fitted in --folds".into()))?;
-        let mut reader = Readout::Probe(probes.clone()).reader(model, host, resources)?;
+        let mut reader = probes.reader(model, host, resources)?;
         let labelled = Labelled::read((&mut reader, probes), panel, rows, folds, progress)?;
         let Labelled { sentences, truths, fold_of_sentence, article_logits, .. } = &labelled;
         let cases = |agent: usize| truths[agent].iter().filter(|it| **it).count();
