@@ -1,76 +1,121 @@
 #!/usr/bin/env python3
-"""Prints each article's claims, verdict and reasoning, right or wrong, and the figures.
+"""Measures the figures of docs/model-card.md for `newsjury claims`, on held-out rows.
 
 Examples:
-  python scripts/measure_claims.py data/claims/acceptance.jsonl
-  python scripts/measure_claims.py data/claims/acceptance.jsonl -- --method holistic --judge
-  python scripts/measure_claims.py --real DATA/isot-head/True.csv
+  python scripts/measure_claims.py DATA
+  python scripts/measure_claims.py DATA --only written --articles -- --method holistic --judge
 """
 
 import argparse
-import json
+import statistics
+import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from corpora import read_table
-from product import Finding, run
+import tasks
+from corpora import read_news, read_table
+from product import ROOT, Finding, arguments, run, show
+from retrain_claims import SHIPPED, START, reports, terms
+from sklearn.metrics import f1_score, roc_auc_score
 
-REAL_ARTICLES = 100
-
-
-def reports(path: Path, flags: list[str]) -> list[Finding]:
-    lines = run("newsjury", "claims", path, "--json", *flags).stdout.split("\n")
-    return [json.loads(line) for line in lines if line]
+FAULTS = {"refuted", "disputed", "contradicted", "overstated"}
+UNTITLED_REPORTS = 30
+TIMED_WORDS = [150, 600, 1000]
+TIMED_RUNS = 3
 
 
 def print_article(title: str, expected: str, report: Finding) -> None:
-    verdict = report["article_verdict"]
-    mark = "right" if verdict == expected else f"WRONG, expected {expected}"
-    print(f"\n{report['id']}  {title}")
-    for number, claim in enumerate(report["claims"], 1):
-        print(f"  {number}. {claim['verdict']} ({claim['confidence']:.2f}): {claim['text']}")
-    steps = [report["analysis"], report["judge"]]
-    reasons = [
-        step[key]
-        for step in steps
-        if step
-        for key in ["logical_assessment", "reasoning"]
-        if key in step
+    print(f"\n{title}\n  {report['article_verdict']}, labelled {expected}. {report['summary']}")
+    for claim in report["claims"]:
+        print(f"  - {claim['verdict']}: {claim['text']}")
+        for ground in claim["rests_on"]:
+            print(f"    > {ground['text']}")
+
+
+def tally(title: str, table: pd.DataFrame, options: argparse.Namespace) -> None:
+    """How often each label of each corpus got each verdict, and which check faulted it."""
+    found = reports(table, options.work / "claims", *options.flags)
+    rows = []
+    for row, report in zip(table.itertuples(), found, strict=True):
+        rules = [claim["rule"] for claim in report["claims"] if claim["verdict"] in FAULTS]
+        verdict = report["article_verdict"] or "no verdict"
+        rows.append({"faulted": bool(rules), verdict: True} | dict.fromkeys(rules, True))
+        if options.articles:
+            print_article(row.title, row.label, report)
+    counts = pd.DataFrame(rows).fillna(False).astype(int).assign(rows=1)
+    sums = counts.groupby([table[key].to_numpy() for key in ["corpus", "label"]]).sum()
+    show(title, sums.reset_index(names=["corpus", "label"]).to_dict("records"))
+
+
+def real(options: argparse.Namespace) -> None:
+    data = options.data
+    untitled = read_news(data, "worldwide", "reliable").head(UNTITLED_REPORTS)
+    parts = [
+        tasks.headlines(data).held_out.query("label != 'discuss'"),
+        tasks.exaggerations(data).held_out,
+        tasks.reliable_reports(data).held_out,
+        untitled.assign(corpus="worldwide", label="reliable"),
     ]
-    print(f"  Verdict: {verdict}. {mark}")
-    print("  Reasoning:", *reasons, *report["notes"], report.get("error", ""))
+    tally("Real texts", pd.concat(parts), options)
 
 
-def labelled(path: Path, flags: list[str]) -> None:
-    table, found = read_table(path), reports(path, flags)
-    for row, report in zip(table.itertuples(), found, strict=False):
-        print_article(row.title, row.expected, report)
-    expected = table["expected"].head(len(found))
-    verdicts = pd.Series([report["article_verdict"] or "none" for report in found], name="verdict")
-    print(f"\n{pd.crosstab(expected, verdicts)}\n")
-    for name, kind, counts in [
-        ("Misleading, caught", "misleading", verdicts == "misleading"),
-        ("Straightforward, not called sound", "sound", verdicts != "sound"),
-        ("Grey, called mixed", "mixed", verdicts == "mixed"),
-    ]:
-        print(f"{name}: {counts[expected == kind].sum()} of {(expected == kind).sum()}")
+def written(options: argparse.Namespace) -> None:
+    parts = [
+        read_table(SHIPPED / f"{it}.jsonl").assign(corpus=it) for it in ["acceptance", "held-out"]
+    ]
+    others = read_table(ROOT / "data" / "samples" / "not-news.jsonl")
+    parts.append(others.assign(corpus="not-news", title="", expected="no claims"))
+    tally("Model-written texts", pd.concat(parts).rename(columns={"expected": "label"}), options)
+
+
+def worth(options: argparse.Namespace) -> None:
+    """From the shipped weights, since the command shows no sentence that it passes over."""
+    lines = (SHIPPED / "worth.tsv").read_text().splitlines()
+    weights = {term: float(weight) for term, weight in (line.split("\t") for line in lines)}
+    table = tasks.checkworthy(options.data)["english"].held_out
+    sums = (
+        table["text"]
+        .map(terms)
+        .map(lambda own: sum(weights.get(it, 0) for it in own) / np.sqrt(len(own)))
+    )
+    logits, is_worth = weights[START] + sums, table["label"] == "yes"
+    row = {"F1": f1_score(is_worth, logits > 0), "AUC": roc_auc_score(is_worth, logits)}
+    show("Check-worthiness", [{"rows": len(table), **row}])
+
+
+def speed(options: argparse.Namespace) -> None:
+    """Each run is a new process with an empty cache."""
+    table, rows = tasks.reliable_reports(options.data).held_out, []
+    lengths = table["text"].str.split().str.len().to_numpy()
+    for words in TIMED_WORDS:
+        article = table.iloc[abs(lengths - words).argmin()]
+        seconds: dict[str, list[float]] = {"check": [], "claims": []}
+        for command in list(seconds) * TIMED_RUNS:
+            with tempfile.TemporaryDirectory() as name:
+                path = Path(name) / "article.txt"
+                path.write_text(f"{article['title']}\n\n{article['text']}")
+                timed = run("newsjury", command, path, cache=Path(name))
+                seconds[command].append(timed.seconds)
+        check, claims = map(statistics.median, seconds.values())
+        rows.append({"words": words, "check": check, "claims": claims, "ratio": claims / check})
+    show("Seconds", rows)
+
+
+PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
+    part.__name__: part for part in [real, written, worth, speed]
+}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("file", type=Path, help="with id, title, text and expected")
-    parser.add_argument(
-        "--real", action="store_true", help=f"count the verdicts on its first {REAL_ARTICLES} rows"
-    )
+    parser = arguments(__doc__)
+    parser.add_argument("--only", choices=PARTS, action="append", help="by default all")
+    parser.add_argument("--articles", action="store_true", help="print each article's claims too")
     parser.add_argument("flags", nargs="*", help="for `newsjury claims`, after --")
-    options = parser.parse_args()
-    if options.real:
-        found = reports(options.file, ["--limit", str(REAL_ARTICLES), *options.flags])
-        print(pd.Series(report["article_verdict"] for report in found).value_counts(dropna=False))
-    else:
-        labelled(options.file, options.flags)
+    options = parser.parse_intermixed_args()
+    for part in options.only or PARTS:
+        PARTS[part](options)
 
 
 if __name__ == "__main__":

@@ -160,10 +160,13 @@ def satire(data: Path, work: Path) -> None:
     show("satire against fake", rows)
 
 
-def reasoning(data: Path, work: Path) -> None:
-    for panel, split in [("strength", tasks.strength(data)), ("fallacy", tasks.fallacy(data))]:
-        judged = verdicts(split.held_out, work / "rows.csv", "--panel", panel)
-        show(panel, [figures("shipped", judged), word_counts(split)])
+def strength(data: Path, work: Path) -> None:
+    split = tasks.strength(data)
+    rows = [word_counts(split)]
+    for model in ["smollm2-360m", "smollm2-135m"]:
+        flags = ["--panel", "strength", "--model", model]
+        rows.append(figures(model, verdicts(split.held_out, work / "rows.csv", *flags)))
+    show("strength", rows)
 
 
 def triaged(table: pd.DataFrame, work: Path, *flags: object) -> pd.DataFrame:
@@ -236,7 +239,7 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
         topic,
         subjects,
         satire,
-        reasoning,
+        strength,
         filipino,
         filipino_labelled,
         six_types,

@@ -72,11 +72,13 @@ RECIPES = {
     "strength-smollm2-360m": Recipe(
         lambda data: {"sentences": tasks.strength(data).fitting}, ["--group", "release"]
     ),
-    "argument-smollm2-360m": Recipe(
-        lambda data: {"articles": tasks.arguments(data)}, ["--group", "story"]
+    # `claims` reads news with it, so the press releases are enough.
+    "strength-smollm2-135m": Recipe(
+        lambda data: {"sentences": tasks.strength(data).fitting.query("corpus == 'press'")},
+        ["--group", "release", "--layers", "6+8+10", "--ridge", "1.5"],
     ),
-    "fallacy-multilingual": Recipe(
-        lambda data: {"logic": tasks.fallacy(data).fitting}, ["--languages", "en"]
+    "argument-smollm2-135m": Recipe(
+        lambda data: {"articles": tasks.arguments(data)}, ["--group", "story"]
     ),
 }
 LANGUAGES = {"multilingual": ALIGNED, "labse": LABSE_LANGUAGES}

@@ -7,15 +7,28 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-from corpora import COLUMNS, fitting_corpora, read_isot, read_news, read_table, without_repeats
+from corpora import (
+    COLUMNS,
+    fitting_corpora,
+    is_for_choosing,
+    read_isot,
+    read_news,
+    read_table,
+    without_repeats,
+)
 from product import ROOT
+from scipy.sparse.csgraph import connected_components
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 # Of 22,501. More takes longer to read, and gains little.
 ENGLISH_SENTENCES = 4000
 HELD_OUT_SHARE = 0.25
 FOREIGN = ["es", "pt", "de"]
 GERMAN_OUTLETS_HELD_OUT = ["zeit.de", "de.rt.com", "compact-online.de", "freiewelt.net"]
-WIRE_REPORTS = 80
+# Of each corpus of reliable reports, to fit `claims` on and to measure it.
+REPORTS = 50
+# Cosine similarity of words above which two of FNC-1's rows are on one story.
+SAME_RUMOUR = 0.2
 AUTHORSHIP = ["xsum", "detectrl", "l2r", "biscope", "outfox"]
 # Of each label, from each of those corpora.
 AUTHORSHIP_ROWS = 150
@@ -151,24 +164,60 @@ def strength(data: Path) -> Split:
     return Split(pd.concat([press.drop(held_out.index), pubmed], ignore_index=True), held_out)
 
 
-def fallacy(data: Path) -> Split:
-    def part(name: str) -> pd.DataFrame:
-        table = read_table(data / "reasoning" / f"fallacy_{name}.csv")
-        return tidy(table.assign(label=table["label"].str.replace(" ", "_")), name)
+def reliable_reports(data: Path) -> Split:
+    """With their headlines. The wire reports that are held out are those of isot-head."""
+    corpora = fitting_corpora(data)
+    tables = [corpora["allsides"], corpora["debunks"]]
+    wire = corpora["isot"].query("label == 'real'")
+    unseen = read_isot(data / "isot-head").query("label == 'real'").assign(corpus="isot")
+    fitting = pd.concat([*(it[is_for_choosing(it)] for it in tables), wire])
+    held_out = pd.concat([*(it[~is_for_choosing(it)] for it in tables), unseen])
+    halves = [
+        it.groupby("corpus").head(REPORTS)[[*COLUMNS, "corpus"]] for it in [fitting, held_out]
+    ]
+    return Split(*(it.assign(label="reliable") for it in halves))
 
-    fitting, held_out = pd.concat([part("train"), part("dev")]), part("test")
-    return Split(fitting[~fitting["text"].isin(held_out["text"])], held_out)
+
+def headlines(data: Path) -> Split:
+    """FNC-1's headlines with a body on their story. Every second story is held out, whole."""
+    table = read_table(data / "headlines" / "fnc.csv").query("label != 'unrelated'")
+    words = TfidfVectorizer(stop_words="english", sublinear_tf=True)
+    vectors = words.fit_transform((table["title"] + " ") * 5 + table["text"])
+    is_linked = (vectors @ vectors.T).toarray() > SAME_RUMOUR
+    for column in ["title", "text"]:
+        cells = table[column].to_numpy(object)
+        is_linked |= cells[:, None] == cells
+    table = table.assign(story=connected_components(is_linked)[1], corpus="fnc")
+    # In the order of their denials, so that the halves have about as many.
+    sizes = (table["label"] == "disagree").groupby(table["story"]).agg(["sum", "size"])
+    stories = sizes.sort_values(["sum", "size"], ascending=False, kind="stable").index
+    is_held_out = table["story"].isin(stories[1::2])
+    return Split(table[~is_held_out], table[is_held_out])
+
+
+def exaggerations(data: Path) -> Split:
+    """A press release's finding as the headline, and its paper's as the body."""
+    table = read_table(data / "headlines" / "exaggeration.csv").assign(corpus="exaggeration")
+    return Split(table.iloc[::2], table.iloc[1::2])
 
 
 def arguments(data: Path) -> pd.DataFrame:
-    """Our own articles, and some wire reports so that plain news is known too."""
+    """Our own articles, and some reliable reports so that plain news is known too."""
     written = read_table(ROOT / "data" / "own" / "arguments.jsonl")
     single = read_table(ROOT / "data" / "claims" / "development.jsonl")
-    wire = fitting_corpora(data)["isot"].query("label == 'real'")[COLUMNS].head(WIRE_REPORTS)
+    # Ours are all short, and the panel must not take that for a fault.
+    agreed = headlines(data).fitting.query("label == 'agree'").drop_duplicates("text")
+    wire = fitting_corpora(data)["isot"].query("label == 'real'").tail(REPORTS)
+    short = pd.concat([agreed.head(REPORTS), wire])[COLUMNS]
+    openings = short["text"].str.extract(r"(?s)^(.{400,}?[.!?][\"”]?)\s", expand=False)
+    # Nor a model's way of writing.
+    plain = [own(f"news-{it}").query("label == 'real'") for it in ["world", "science"]]
+    real = [reliable_reports(data).fitting, short.assign(text=openings).dropna()]
+    reports = pd.concat([*real, *plain])
     parts = [
         written,
         single.assign(label=single["expected"], story=single["id"]),
-        wire.assign(label="sound", story=wire["id"]),
+        reports.assign(label="sound", story=reports["id"]),
     ]
     table = pd.concat(parts, ignore_index=True)
     return tidy(table, "arguments").assign(story=table["story"])

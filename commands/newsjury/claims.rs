@@ -5,16 +5,16 @@ use std::io::{Write, stdout};
 use anyhow::{Result, ensure};
 use newsjury_agents::articles::Article;
 
-use crate::claims::{self, Report};
+use crate::claims::{self, Claim, Report, Verdict};
 use crate::commands::Outcome;
 use crate::commands::input::InputArgs;
-use crate::commands::model_flags::ModelArgs;
+use crate::commands::model_flags::{ArchiveArgs, ModelArgs};
 use crate::commands::progress::in_batches;
 use crate::commands::server_flags::EndpointArgs;
-use crate::newsroom::printable::{one_line, printable};
+use crate::newsroom::printable::{one_line, printable, unbroken};
 use crate::{Config, Examiner, Progress};
 
-/// List an article's claims, and judge whether they bear out its conclusion
+/// List an article's claims, and hold them against fact-checks and the article itself
 #[derive(clap::Args)]
 #[command(mut_arg("panel", |panel| panel.hide(true)))]
 #[command(after_help = "Examples:
@@ -24,7 +24,7 @@ pub(super) struct Args {
     /// Print one JSON object per article
     #[arg(long)]
     json: bool,
-    /// How to judge [default: hybrid on smollm2-360m, holistic on any other model]
+    /// How to judge [default: hybrid, or holistic with a GPU, a server or a larger model]
     #[arg(long, value_name = "METHOD", ignore_case = true)]
     method: Option<Method>,
     /// Have the model check each verdict against the article in a second pass
@@ -36,11 +36,13 @@ pub(super) struct Args {
     model: ModelArgs,
     #[command(flatten)]
     server: EndpointArgs,
+    #[command(flatten)]
+    archive: ArchiveArgs,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]
 enum Method {
-    /// Fitted agents find the claims, and rules hold them against the article
+    /// Small fitted models rank the claims, and hold the headline against the body
     Hybrid,
     /// A generating model judges claims and article in one pass; for 7B and up
     Holistic,
@@ -53,7 +55,8 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         Method::Hybrid => claims::Method::Hybrid,
         Method::Holistic => claims::Method::Holistic,
     });
-    let config = Config { server: args.server.server(), ..args.model.config() };
+    let (server, archive) = (args.server.server(), args.archive.path);
+    let config = Config { server, archive, ..args.model.config() };
     let mut examiner = Examiner::new(&config, method, args.judge)?;
     let (mut out, mut failures) = (stdout().lock(), 0);
     let examine = |batch: Vec<Article>, progress: Progress| {
@@ -72,35 +75,47 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
 fn write(out: &mut impl Write, article: &Article, report: &Report) -> Result<()> {
     let opening = if article.title.trim().is_empty() { &article.text } else { &article.title };
     writeln!(out, "[{}] {}", printable(&report.id), one_line(opening))?;
-    let (Some(verdict), Some(summary)) = (report.article_verdict, &report.summary) else {
-        return Ok(writeln!(
-            out,
-            "Not judged: {}.\n",
-            report.error.as_deref().unwrap_or_default()
-        )?);
-    };
-    writeln!(out, "{}\n", printable(summary))?;
-    for (number, claim) in (1..).zip(&report.claims) {
-        let role = if claim.central { ", central" } else { "" };
-        let (support, confidence) = (claim.verdict.name(), claim.confidence);
-        writeln!(out, "{number:2}. {}", one_line(&claim.span.text))?;
-        let reason =
-            claim.reason.as_ref().map_or(String::new(), |it| format!(": {}", printable(it)));
-        writeln!(out, "    {support} ({confidence:.2}{role}){reason}")?;
-        for ground in claim.rests_on.iter().filter(|_| claim.central) {
-            writeln!(out, "    > {}", one_line(&ground.text))?;
+    match report.article_verdict {
+        Some(Verdict::NoFaultFound) => {
+            writeln!(out, "Article verdict: no fault found. That does not make its claims true.")
         }
-    }
-    writeln!(out, "\nArticle verdict: {}.", verdict.name())?;
+        Some(verdict) => writeln!(out, "Article verdict: {}.", verdict.name()),
+        None => writeln!(out, "No verdict: {}.", printable(report.why_none())),
+    }?;
     let analysis = report.analysis.as_ref();
     let lines = [
-        ("Reasoning", analysis.map(|analysis| &analysis.reasoning)),
+        ("Why", report.why_it_differs.as_ref()),
+        ("The model's reasoning", analysis.map(|analysis| &analysis.reasoning)),
         ("Fallacy", analysis.and_then(|analysis| analysis.fallacy.as_ref())),
         ("Checking pass", report.judge.as_ref().map(|review| &review.reasoning)),
-        ("Why it differs", report.why_it_differs.as_ref()),
     ];
     for (name, line) in lines.into_iter().chain(report.notes.iter().map(|it| ("Note", Some(it)))) {
         line.iter().try_for_each(|line| writeln!(out, "{name}: {}", printable(line)))?;
     }
+    for (number, claim) in (1..).zip(&report.claims) {
+        write!(out, "{}{number:2}. ", if number == 1 { "\n" } else { "" })?;
+        write_claim(out, claim)?;
+    }
     Ok(writeln!(out)?)
+}
+
+fn write_claim(out: &mut impl Write, claim: &Claim) -> Result<()> {
+    let role = if claim.central { " (the central claim)" } else { "" };
+    let confidence = claim.confidence.map(|it| format!(" ({it:.2})")).unwrap_or_default();
+    let reason = claim.reason.as_ref().map(|it| format!(": {}", printable(it))).unwrap_or_default();
+    writeln!(out, "{}{role}", unbroken(&claim.span.text))?;
+    writeln!(out, "    {}{confidence}{reason}", claim.verdict.name())?;
+    for ground in &claim.rests_on {
+        writeln!(out, "    > {}", unbroken(&ground.text))?;
+    }
+    for found in &claim.matches {
+        writeln!(out, "    Fact-check: {}", printable(&found.summary()))?;
+        writeln!(out, "      “{}”", unbroken(&found.fact_check.claim))?;
+        found
+            .fact_check
+            .url
+            .iter()
+            .try_for_each(|url| writeln!(out, "      {}", printable(url)))?;
+    }
+    Ok(())
 }

@@ -1,31 +1,45 @@
-// An article's claims, and its verdict as a whole.
+// An article's claims with their grounds, and its verdict as a whole.
 
 import { make, percent, spoken } from "./dom.js";
 
+/** Only a fact-check makes a claim look good. */
 const TONES = {
-  sound: "good", supported: "good", mixed: "doubtful", overstated: "doubtful",
-  misleading: "bad", contradicted: "bad", unsupported: "bad",
+  confirmed: "good", mixed: "doubtful", disputed: "doubtful", overstated: "doubtful",
+  misleading: "bad", refuted: "bad", contradicted: "bad",
 };
 
-/** @type {(verdict: string) => HTMLElement} */
-const badge = (verdict) => make(`span.badge.${TONES[verdict]}`, {}, spoken(verdict));
+/** @type {(verdict: string) => string} */
+const tone = (verdict) => TONES[verdict] ?? "plain";
+
+/** @type {(match: object) => HTMLElement} */
+function factCheck({ claim, rating, publisher, date, url, stance }) {
+  const cited = [publisher ?? "A fact-check", date].filter(Boolean).join(", ");
+  return make("p.quiet", {},
+    url ? make("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, cited) : cited,
+    ": ", make("q", { dir: "auto" }, claim), rating ? [" is rated ", make("q", { dir: "auto" }, rating), "."] : " was checked.",
+    stance && ` The article ${stance} it.`);
+}
 
 /** @type {(report: object, choose: (button: HTMLElement, claim: object) => void) => unknown[]} */
 export function claimsCard(report, choose) {
-  if (report.error) return [make("h2", {}, "Claims"), make("p.callout", {}, `Not judged: ${report.error}.`)];
   const item = (claim) => make("li", {},
     make("button.claim", { ariaPressed: "false", onclick: ({ currentTarget }) => choose(currentTarget, claim) },
       make("span.said", { dir: "auto" }, claim.text),
-      make("span.quiet", {}, badge(claim.verdict), ` ${percent(claim.confidence)}. `,
-        claim.central && make("strong", {}, "The central claim. "), claim.reason && `${spoken(claim.reason)}.`)));
-  const { logical_assessment: assessment, fallacy } = report.analysis ?? {};
+      make("span.quiet", {}, make(`span.badge.${tone(claim.verdict)}`, {}, spoken(claim.verdict)), " ",
+        claim.confidence !== null && `${percent(claim.confidence)}. `,
+        claim.central && make("strong", {}, "The central claim. "), claim.reason && `${spoken(claim.reason)}. `,
+        claim.rests_on.map((ground) => make("q", { dir: "auto" }, ground.text)))),
+    claim.matches.map(factCheck));
+  const { article_verdict: verdict, analysis, claims } = report;
   return [
     make("h2", {}, "Claims"),
-    make("p.headline", {}, "The argument is ", make(`span.${TONES[report.article_verdict]}`, {}, report.article_verdict)),
-    make("p", {}, assessment, fallacy && ` Fallacy: ${fallacy}.`),
-    report.why_it_differs && make("p.quiet", {}, report.why_it_differs),
-    report.notes.map((note) => make("p.callout", {}, note)),
-    make("ol", {}, report.claims.map(item)),
-    make("p.legend.quiet", {}, "Each claim is judged by what the article itself offers. Supported does not mean true."),
+    verdict ? make("p.headline", {}, "Article verdict: ", make(`span.${tone(verdict)}`, {}, verdict.replaceAll("_", " ")))
+      : make("p.quiet", {}, `No verdict: ${report.error ?? report.withheld.message}.`),
+    analysis && make("p", {}, analysis.logical_assessment, analysis.fallacy && ` Fallacy: ${analysis.fallacy}.`),
+    [report.why_it_differs, ...report.notes].map((note) => note && make("p.quiet", {}, note)),
+    claims.length > 0 && [
+      make("ol", {}, claims.map(item)),
+      make("p.legend.quiet", {}, "Only a fact-check says whether a claim is true. An attributed or unchecked claim may be false."),
+    ],
   ];
 }

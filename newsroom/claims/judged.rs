@@ -1,104 +1,49 @@
-//! Claims and their verdicts, as either method gives them.
+//! What either method makes of an article, and the verdict that its claims' grounds allow.
 
-use newsjury_text::Span;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::newsroom::finding::SpanSchema;
+use super::claim::{Claim, hundredths};
+use super::headline::HeadlineCheck;
+use crate::newsroom::finding::Reason;
 
-/// Of the claims' mean value, from which an article is sound, and from which it is mixed.
-const SOUND_FROM: f64 = 0.92;
+/// Of the claims' mean value. Below it they average to misleading.
 const MIXED_FROM: f64 = 0.5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Support {
-    Supported,
-    Overstated,
-    Contradicted,
-    Unsupported,
-}
-
-impl Support {
-    pub(crate) const ALL: [Self; 4] =
-        [Self::Supported, Self::Overstated, Self::Contradicted, Self::Unsupported];
-
-    pub fn name(self) -> &'static str {
-        ["supported", "overstated", "contradicted", "unsupported"][self as usize]
-    }
-
-    fn value(self) -> f64 {
-        [1.0, 0.5, 0.0, 0.0][self as usize]
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
+/// From the mildest to the harshest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
 #[schema(as = ArticleVerdict)]
 pub enum Verdict {
-    Sound,
+    /// It does not say that the claims are true.
+    NoFaultFound,
     Mixed,
     Misleading,
 }
 
 impl Verdict {
-    pub(crate) const ALL: [Self; 3] = [Self::Sound, Self::Mixed, Self::Misleading];
+    pub(super) const ALL: [Self; 3] = [Self::NoFaultFound, Self::Mixed, Self::Misleading];
 
+    /// As JSON spells it.
     pub fn name(self) -> &'static str {
-        ["sound", "mixed", "misleading"][self as usize]
+        ["no_fault_found", "mixed", "misleading"][self as usize]
+    }
+
+    pub fn in_words(self) -> String {
+        self.name().replace('_', " ")
     }
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct Claim {
-    #[serde(flatten)]
-    #[schema(value_type = SpanSchema)]
-    pub span: Span,
-    pub central: bool,
-    pub weight: f64,
-    pub verdict: Support,
-    pub confidence: f64,
-    /// The rule that decided it.
-    #[schema(required)]
-    pub rule: Option<&'static str>,
-    #[schema(required)]
-    pub reason: Option<String>,
-    /// Whether it states a correlation or a cause.
-    #[schema(required)]
-    pub strength: Option<String>,
-    #[schema(value_type = Vec<SpanSchema>)]
-    pub rests_on: Vec<Span>,
-}
-
+/// The claims' weighted mean, in which one without a fault counts 1.
 #[derive(Clone, Copy, Serialize, ToSchema)]
 pub struct Average {
     pub score: f64,
     pub verdict: Verdict,
 }
 
-impl Average {
-    /// There is at least one claim.
-    pub(crate) fn of(claims: &[Claim], weight: fn(&Claim) -> f64) -> Self {
-        let sum: f64 = claims.iter().map(|claim| weight(claim) * claim.verdict.value()).sum();
-        let score = hundredths(sum / claims.iter().map(weight).sum::<f64>());
-        let verdict = match score {
-            SOUND_FROM.. => Verdict::Sound,
-            MIXED_FROM.. => Verdict::Mixed,
-            _ => Verdict::Misleading,
-        };
-        Self { score, verdict }
-    }
-}
-
-pub(crate) fn hundredths(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0
-}
-
-/// The article as a whole.
+/// What the holistic method's model wrote of the article as a whole.
 #[derive(Serialize, ToSchema)]
 pub struct Analysis {
-    #[serde(skip)]
-    pub verdict: Verdict,
     pub main_argument: String,
     pub logical_assessment: String,
     #[schema(required)]
@@ -114,24 +59,41 @@ pub struct Review {
     pub reasoning: String,
 }
 
-/// What a method made of an article: at least one claim, and the article-level step unless it failed.
-pub(crate) struct Judged {
+#[derive(Default)]
+pub(super) struct Judged {
+    /// The central one first.
     pub claims: Vec<Claim>,
-    pub analysis: Result<Analysis, String>,
-    pub review: Option<Result<Review, String>>,
+    /// The method's view of the whole. Without one, the claims' average stands in.
+    pub opinion: Option<Verdict>,
+    /// Why the method can give no verdict, whatever the claims.
+    pub withheld: Option<Reason>,
+    pub headline: Option<HeadlineCheck>,
+    pub analysis: Option<Analysis>,
+    pub review: Option<Review>,
+    pub fell_back: bool,
+    pub notes: Vec<String>,
     pub is_cut: bool,
 }
 
 impl Judged {
-    pub(crate) fn average(&self) -> Average {
-        Average::of(&self.claims, |_| 1.0)
+    pub fn average(&self) -> Option<Average> {
+        let score: f64 = self.claims.iter().map(|it| it.weight * it.verdict.value()).sum();
+        let score = hundredths(score);
+        let verdict = match self.claims.iter().any(|claim| claim.verdict.is_fault()) {
+            false => Verdict::NoFaultFound,
+            true if score >= MIXED_FROM => Verdict::Mixed,
+            true => Verdict::Misleading,
+        };
+        (self.withheld.is_none() && !self.claims.is_empty()).then_some(Average { score, verdict })
     }
 
-    pub(crate) fn verdict(&self) -> Verdict {
-        match (&self.review, &self.analysis) {
-            (Some(Ok(review)), _) => review.verdict,
-            (_, Ok(analysis)) => analysis.verdict,
-            _ => self.average().verdict,
-        }
+    /// No opinion faults an article whose claims show no fault, or is milder than their average.
+    pub fn verdict(&self) -> Option<Verdict> {
+        let average = self.average()?.verdict;
+        Some(match average {
+            Verdict::NoFaultFound => average,
+            _ if self.claims[0].verdict.value() == 0.0 => Verdict::Misleading,
+            _ => self.opinion.unwrap_or(average).max(average),
+        })
     }
 }

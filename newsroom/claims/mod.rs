@@ -1,27 +1,41 @@
-//! An article's claims, and its verdict as a whole.
+//! An article's claims, each with the grounds for its verdict, and its verdict as a whole.
 
+mod claim;
+mod headline;
 mod holistic;
 mod hybrid;
 mod judged;
 mod outline;
 mod report;
-mod summary;
+mod source;
+#[cfg(test)]
+mod tests;
+mod worth;
 
 use newsjury_agents::articles::Article;
 use newsjury_agents::models::Model;
 use newsjury_agents::{Progress, Writer};
 
+pub use self::claim::{Claim, Status};
+pub use self::headline::HeadlineCheck;
 use self::hybrid::Hybrid;
-pub use self::judged::{Analysis, Average, Claim, Review, Support, Verdict};
-use self::outline::Outline;
+pub use self::judged::{Analysis, Average, Review, Verdict};
+use self::outline::{Case, Outline};
 pub use self::report::{Method, Report};
+use super::archive::Matcher;
 use super::config::Config;
 use super::error::{Result, require};
 use super::scorer::tried_writer;
 use super::shipped;
 
-/// Lists articles' claims, and judges whether they bear out each article's conclusion.
-pub struct Examiner(Way);
+const NO_ARCHIVE: &str =
+    "No fact was looked up: `newsjury archive add` starts an archive of fact-checks.";
+
+/// Lists articles' claims, and holds them against fact-checks and against the article itself.
+pub struct Examiner {
+    way: Way,
+    matcher: Matcher,
+}
 
 enum Way {
     Hybrid { agents: Box<Hybrid>, judge: Option<Writer> },
@@ -29,38 +43,39 @@ enum Way {
 }
 
 impl Examiner {
-    /// With no `method`, a model that ships with the hybrid method's agents gets that. `with_judge` has
+    /// With no `method`, a model that is too small to write gets the hybrid one. `with_judge` has
     /// the model check each verdict in a second pass. Of `config`, the panel and readout do not count.
     pub fn new(config: &Config, method: Option<Method>, with_judge: bool) -> Result<Self> {
-        let default = match method {
-            Some(Method::Hybrid) => Model::SMALL,
-            _ => Model::default_name(),
+        let default = Model::default_name();
+        let is_named = config.server.is_some() || config.model.is_some();
+        let is_small = match (&config.server, &config.model, shipped::task("strength")) {
+            (None, Some(name), Some(task)) => {
+                task.fitted_for(Model::fetch(name)?.fingerprint())?.is_some()
+            }
+            _ => !is_named && default == Model::SMALL,
         };
-        let mut hybrid = None;
-        if method != Some(Method::Holistic) && config.server.is_none() {
-            let local = Model::fetch(config.model.as_deref().unwrap_or(default))?;
-            let fitted = shipped::task("strength").map(|task| task.fitted_for(local.fingerprint()));
-            let is_fitted = fitted.transpose()?.flatten().is_some();
-            hybrid = is_fitted.then(|| Hybrid::new(config, local.source())).transpose()?;
-        }
-        require!(
-            hybrid.is_some() || method != Some(Method::Hybrid),
-            Config,
-            "the hybrid method's agents are fitted for {default} on this machine; leave out \
-             --model and --endpoint, or use --method holistic"
-        );
         let way_out =
             "Use a larger one, or --method hybrid without --judge, --model and --endpoint";
         let writer = || tried_writer(config, default, way_out);
-        Ok(Self(match hybrid.map(Box::new) {
-            Some(agents) => Way::Hybrid { agents, judge: with_judge.then(writer).transpose()? },
-            None => Way::Holistic { writer: writer()?, with_judge },
-        }))
+        let way = if method.map_or(is_small, |method| method == Method::Hybrid) {
+            require!(
+                is_small || with_judge || !is_named,
+                Config,
+                "the hybrid method has models of its own; leave out --model and --endpoint, or \
+                 use --method holistic"
+            );
+            let judge = with_judge.then(writer).transpose()?;
+            Way::Hybrid { agents: Box::new(Hybrid::new(config)?), judge }
+        } else {
+            Way::Holistic { writer: writer()?, with_judge }
+        };
+        Ok(Self { way, matcher: Matcher::new(config)? })
     }
 
     /// For the desk, where a removed article must leave no quotation behind.
     pub(crate) fn stop_caching(&mut self) {
-        if let Way::Holistic { writer, .. } | Way::Hybrid { judge: Some(writer), .. } = &mut self.0
+        if let Way::Holistic { writer, .. } | Way::Hybrid { judge: Some(writer), .. } =
+            &mut self.way
         {
             writer.stop_caching();
         }
@@ -68,31 +83,47 @@ impl Examiner {
 
     /// One report per article, in order.
     pub fn examine(&mut self, articles: &[Article], progress: Progress) -> Result<Vec<Report>> {
-        let (method, most_characters) = match self.0 {
+        let (method, most_characters) = match self.way {
             Way::Hybrid { .. } => (Method::Hybrid, hybrid::MOST_CHARACTERS),
             Way::Holistic { .. } => (Method::Holistic, holistic::MOST_CHARACTERS),
         };
-        let outlines: Vec<_> =
-            articles.iter().map(|it| Outline::new(it, most_characters)).collect();
-        let readable: Vec<_> = outlines.iter().flatten().collect();
-        (readable.len()..articles.len()).for_each(|_| progress(false));
-        let (mut judged, judge) = match &mut self.0 {
-            Way::Hybrid { agents, judge } => (agents.judge(&readable, progress)?, judge.as_mut()),
+        let (mut cases, mut errors) = (Vec::new(), Vec::new());
+        for article in articles {
+            let outline = Outline::new(article, most_characters);
+            errors.push(outline.as_ref().err().cloned());
+            match outline {
+                Ok(outline) => {
+                    cases.push(Case { article, outline, matches: self.matcher.matches(article)? })
+                }
+                Err(_) => progress(false),
+            }
+        }
+        let (mut judged, judge) = match &mut self.way {
+            Way::Hybrid { agents, judge } => {
+                let judged = cases.iter().map(|it| agents.judge(it).inspect(|_| progress(true)));
+                (judged.map(|it| it.map(Ok)).collect::<Result<_>>()?, judge.as_mut())
+            }
             Way::Holistic { writer, with_judge } => {
-                (holistic::judge(writer, &readable, progress)?, with_judge.then_some(writer))
+                (holistic::judge(writer, &mut cases, progress)?, with_judge.then_some(writer))
             }
         };
+        let read = cases.iter().zip(&mut judged);
+        let mut read: Vec<_> =
+            read.filter_map(|(case, it)| Some((case, it.as_mut().ok()?))).collect();
+        for (Case { outline, matches, .. }, judged) in &mut read {
+            claim::settle(&mut judged.claims, matches.clone().unwrap_or_default(), outline);
+            judged.is_cut |= outline.is_cut;
+            let is_unsearched = matches.is_none() && !judged.claims.is_empty();
+            judged.notes.extend(is_unsearched.then(|| NO_ARCHIVE.into()));
+        }
         if let Some(writer) = judge {
-            let cases = readable.iter().zip(&mut judged);
-            let cases =
-                cases.filter_map(|(&outline, judged)| Some((outline, judged.as_mut().ok()?)));
-            holistic::review(writer, cases.collect())?;
+            holistic::review(writer, read)?;
         }
         let mut judged = judged.into_iter();
-        let report = |(article, outline): (&Article, Result<Outline, String>)| {
-            let judged = outline.map_or_else(|reason| Some(Err(reason)), |_| judged.next())?;
+        let report = |(article, error): (&Article, Option<String>)| {
+            let judged = error.map(Err).or_else(|| judged.next())?;
             Some(Report::new(article.id.clone(), method, judged))
         };
-        Ok(articles.iter().zip(outlines).filter_map(report).collect())
+        Ok(articles.iter().zip(errors).filter_map(report).collect())
     }
 }
