@@ -59,7 +59,7 @@ static FITTED: LazyLock<Fitted> = LazyLock::new(|| {
 /// The headline, held against the body.
 #[derive(Serialize, ToSchema)]
 pub struct HeadlineCheck {
-    /// That the body denies it, among articles of which a sixth do.
+    /// That the body denies it, among articles of which a third do.
     pub probability: f64,
     /// What the probability rests on.
     pub signs: BTreeMap<String, f64>,

@@ -105,17 +105,19 @@ impl Hybrid {
         let near = nearest(outline, central);
         let (model, is_headline) = (self.entailment.clone(), outline.has_headline && central == 0);
         let check = || HeadlineCheck::new(&model, outline, if is_headline { &near } else { &[] });
-        let (headline, overstatement) = match std::mem::take(&mut self.loads_at_once) {
+        let (headline, overstated) = match std::mem::take(&mut self.loads_at_once) {
             true => std::thread::scope(|scope| {
-                let (checking, other) =
-                    (scope.spawn(check), self.overstatement(case, central, &near));
-                (checking.join().unwrap_or_else(|it| std::panic::resume_unwind(it)), other)
+                let checking = scope.spawn(check);
+                let overstated = Some(self.overstatement(case, central, &near));
+                (checking.join().unwrap_or_else(|it| std::panic::resume_unwind(it)), overstated)
             }),
-            false => (check(), self.overstatement(case, central, &near)),
+            false => (check(), None),
         };
         judged.headline = headline?;
-        let denial = judged.headline.as_ref().and_then(HeadlineCheck::fault);
-        let fault = denial.map(|fault| (fault, Verdict::Misleading)).or(overstatement?);
+        let fault = match judged.headline.as_ref().and_then(HeadlineCheck::fault) {
+            Some(fault) => Some((fault, Verdict::Misleading)),
+            None => overstated.unwrap_or_else(|| self.overstatement(case, central, &near))?,
+        };
         if let Some((fault, verdict)) = fault {
             judged.claims[0].fault(fault);
             judged.opinion = Some(verdict);
