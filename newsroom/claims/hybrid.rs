@@ -36,8 +36,8 @@ const EXPERIMENT: [&str; 5] = ["randomi", "randomly", "placebo", "control group"
 /// Fewer make no argument.
 const LEAST_ARGUED_SENTENCES: usize = 3;
 /// The `argument` panel's probabilities of misleading, and of any fault, that count.
-const MISLEADING_FROM: f64 = 0.22;
-const FAULT_FROM: f64 = 0.65;
+const MISLEADING_FROM: f64 = 0.25;
+const FAULT_FROM: f64 = 0.6;
 
 pub(super) struct Hybrid {
     config: Config,
