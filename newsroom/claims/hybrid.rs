@@ -33,6 +33,8 @@ const WEIGHED_SENTENCES: usize = 3;
 /// Only research shows a mere correlation, and an experiment earns a cause.
 const RESEARCH: [&str; 6] = ["study", "studies", "survey", "research", "scientists", "analysis"];
 const EXPERIMENT: [&str; 5] = ["randomi", "randomly", "placebo", "control group", "clinical trial"];
+/// A bold headline is what the `argument` panel doubts most, so one makes sound this much likelier.
+const EXPERIMENT_ODDS: f64 = 2.0;
 /// Fewer make no argument.
 const LEAST_ARGUED_SENTENCES: usize = 3;
 /// The `argument` panel's probabilities of misleading, and of any fault, that count.
@@ -53,6 +55,11 @@ pub(super) struct Hybrid {
 /// The probability of one of a panel's labels, by its place.
 fn chance(finding: &Finding, label: usize) -> f64 {
     finding.guess.as_ref().and_then(|it| it.probabilities.get(label).copied()).unwrap_or(0.0)
+}
+
+fn speaks_of(outline: &Outline, words: &[&str]) -> bool {
+    let body = outline.body().join(" ").to_lowercase();
+    words.iter().any(|word| body.contains(word))
 }
 
 /// The central claim, which is the first statement, and then the others by their worth.
@@ -167,9 +174,7 @@ impl Hybrid {
         };
         let near = near.iter().take(WEIGHED_SENTENCES).filter(|it| it.overlap > 0.0);
         let near: Vec<_> = near.map(|it| it.sentence).collect();
-        let body = outline.body().join(" ").to_lowercase();
-        let has = |words: &[&str]| words.iter().any(|word| body.contains(word));
-        if near.is_empty() || !has(&RESEARCH) || has(&EXPERIMENT) {
+        if near.is_empty() || !speaks_of(outline, &RESEARCH) || speaks_of(outline, &EXPERIMENT) {
             return Ok(None);
         }
         let claimed = chance(&read(&[claim])?[0], cause);
@@ -193,7 +198,9 @@ impl Hybrid {
         let Case { article, outline, .. } = case;
         let article = Article::new(&outline.sentences[claim].text, &article.text);
         let (found, scored) = self.argument.assess(vec![article], true, None, &|_| {})?.remove(0);
-        let [mixed, misleading] = [1, 2].map(|label| chance(&found, label));
+        let odds = if speaks_of(outline, &EXPERIMENT) { EXPERIMENT_ODDS } else { 1.0 };
+        let total = 1.0 + (odds - 1.0) * chance(&found, 0);
+        let [mixed, misleading] = [1, 2].map(|label| chance(&found, label) / total);
         let (verdict, agent) = match mixed + misleading {
             _ if misleading >= MISLEADING_FROM => (Verdict::Misleading, 2),
             FAULT_FROM.. => (Verdict::Mixed, 1),
