@@ -18,7 +18,7 @@ from matching import archive, tweets
 from product import arguments, run, show
 
 SIZE = 100_000
-SEARCHES = 41
+SEARCHES = 31
 COPY = """
 INSERT INTO fact_checks SELECT number + {0}, id || '-{0}', claim, title, rating, publisher, date,
     url, origin, language, vector FROM fact_checks WHERE number <= {1};

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds newsjury, and runs extract, train and check on the sample articles.
+# Builds newsjury, runs extract, train and check on the sample articles, and looks some up in an
+# archive of invented fact-checks.
 # Usage: scripts/demo.sh [FOLDER]    The results go to FOLDER, by default target/demo.
 set -euo pipefail
 
@@ -16,3 +17,7 @@ set -x
 agents extract "$samples/articles.csv" -o "$results/scores.csv"
 ensemble train "$results/scores.csv" -o "$results/run"
 newsjury check "$samples/reliable.txt" "$samples/unreliable.txt"
+archive=(--archive "$results/archive.sqlite")
+newsjury archive add "$samples/fact-checks.csv" "${archive[@]}"
+newsjury archive search "$samples/posts.csv" "${archive[@]}"
+newsjury check "$samples/sober.txt" "$samples/debunk.txt" "${archive[@]}"

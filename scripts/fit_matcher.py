@@ -23,15 +23,16 @@ HEADS = {
     "meaning": ["cosine", "crowd_cosine", "shared_names"],
     "reranked": [*TERMS, "relevance"],
 }
-# The shares that may get a match: of tweets without their own fact-check, and of reliable reports.
-FALSE_TWEETS = 0.08
-FALSE_REPORTS = 0.02
+# The shares that may get a match: of tweets without their own fact-check, and of reliable reports,
+# by their headline and again by a sentence.
+FALSE_TWEETS = 0.05
+FALSE_REPORTS = 0.01
 
 
 def candidates(table: pd.DataFrame, path: Path) -> pd.DataFrame:
     found = lines(table, path, "archive", "search", "--features")
     return pd.DataFrame(
-        {"row": row, "id": it["id"], "is_sentence": it["is_sentence"], **it["features"]}
+        {"row": row, "id": it["id"], "is_headline": it["is_headline"], **it["features"]}
         for row, own in enumerate(found)
         for it in own
     )
@@ -53,7 +54,8 @@ def log_odds_passed_by(share: float, pairs: pd.DataFrame, reranked: dict[str, An
     """What the best candidate of this share of the rows exceeds."""
     weights = pd.Series(reranked["weights"])
     odds = (pairs[weights.index] @ weights + reranked["bias"]).fillna(-99)
-    return float(odds.groupby(pairs["row"]).max().quantile(1 - share))
+    best = odds.groupby(pairs["row"]).max().reindex(range(pairs["row"].max() + 1), fill_value=-99)
+    return float(best.quantile(1 - share))
 
 
 def fit(posts: pd.DataFrame, matches: list[set[str]], articles: pd.DataFrame) -> dict[str, Any]:
@@ -61,10 +63,16 @@ def fit(posts: pd.DataFrame, matches: list[set[str]], articles: pd.DataFrame) ->
     posts = posts.assign(is_right=is_right)
     heads = {name: head(posts, features) for name, features in HEADS.items()}
     cut = log_odds_passed_by(FALSE_TWEETS, posts[~posts["is_right"]], heads["reranked"])
-    sentences = articles[articles["is_sentence"]]
-    shift = cut - log_odds_passed_by(FALSE_REPORTS, sentences, heads["reranked"])
-    threshold = round(1 / (1 + np.exp(-cut)), 2)
-    return {"threshold": threshold, "sentence_shift": round(min(shift, 0), 2), **heads}
+    # A report that entails a claim does hold it. One that is short enough for a post has no shift.
+    parts = articles[articles["entailment"] < 0.5]
+    shifts = {
+        name: round(min(cut - log_odds_passed_by(FALSE_REPORTS, own, heads["reranked"]), 0), 2)
+        for name, own in [
+            ("headline_shift", parts[parts["is_headline"]]),
+            ("sentence_shift", parts[~parts["is_headline"]]),
+        ]
+    }
+    return {"threshold": round(1 / (1 + np.exp(-cut)), 2), **shifts, **heads}
 
 
 def main() -> None:

@@ -73,9 +73,9 @@ def measure(part: str, data: Path, work: Path) -> dict[str, Any]:
         return posts(table, small)
     if part == "reports":
         return articles(reports(data, True), snopes)
-    rated = archive(data, work, "rated")
     table = with_matches(data / "matching" / "debates.csv")
     has_match = table["match"].map(bool)
+    rated = archive(data, work, "rated")
     unchecked = any_matched(table[~has_match][:DEBATE_SENTENCES], rated)
     return ranking(table[has_match][:DEBATE_SENTENCES], rated) | {"others matched": unchecked}
 

@@ -10,10 +10,12 @@ use crate::newsroom::finding::FactCheck;
 
 pub(super) type Features = BTreeMap<&'static str, f64>;
 
-/// Each keeps to its usual range, or a small archive would match anything, and a claim with a
-/// hundred fact-checks none of them.
-const CROWDS: [(&str, &str, f64, f64); 2] =
-    [("crowd_terms", "shared_terms", 3.5, 4.6), ("crowd_cosine", "cosine", 0.47, 0.62)];
+/// Each with the feature that it is of, and its least, usual and greatest value. It keeps to that
+/// range, or a claim with a hundred fact-checks would match none of them.
+const CROWDS: [(&str, &str, [f64; 3]); 2] = [
+    ("crowd_terms", "shared_terms", [3.5, 3.8, 4.6]),
+    ("crowd_cosine", "cosine", [0.47, 0.51, 0.62]),
+];
 
 type Stems<'a> = BTreeSet<&'a str>;
 
@@ -44,8 +46,10 @@ pub(super) fn of_terms(index: &Index, query: &Query, fact_check: &FactCheck) -> 
 
 /// A text on a much-checked subject is near to many fact-checks, and the right one stands out from
 /// them. The crowd is the fifth best and not the second, since several publishers check one claim.
-pub(super) fn add_crowd<T>(candidates: &mut [(T, Features)]) {
-    for (name, of, least, most) in CROWDS {
+pub(super) fn add_crowd<T>(index: &Index, candidates: &mut [(T, Features)]) {
+    for (name, of, [least, usual, most]) in CROWDS {
+        // In a small archive, anything on the same subject stands out.
+        let least = if index.is_small() { usual } else { least };
         let mut values = Vec::from_iter(candidates.iter().map(|(_, features)| features[of]));
         values.sort_by(|a, b| b.total_cmp(a));
         let crowd = values.get(4).map_or(least, |fifth| fifth.clamp(least, most));

@@ -63,6 +63,10 @@ impl Index {
         self.signs.is_empty()
     }
 
+    pub(super) fn is_small(&self) -> bool {
+        self.signs.len() < LEAST_SIZE
+    }
+
     fn count(&self, stem: &str) -> Result<usize> {
         if let Some(&count) = self.counts.borrow().get(stem) {
             return Ok(count);

@@ -82,7 +82,7 @@ impl Matcher {
         };
         let measured = |Pair { query, entry, features, .. }| {
             let (id, query) = (entry.fact_check.id, &queries[query]);
-            json!({ "id": id, "query": query.text, "is_sentence": query.is_sentence, "features": features })
+            json!({ "id": id, "query": query.text, "is_headline": query.is_headline, "features": features })
         };
         Ok(pairs.into_iter().chain(rest).map(measured).collect())
     }

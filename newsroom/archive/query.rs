@@ -15,7 +15,7 @@ const ARTICLE_CHARACTERS: usize = 100_000;
 const LEAST_TERMS: usize = 3;
 
 pub(super) struct Query {
-    is_headline: bool,
+    pub is_headline: bool,
     characters: Range<usize>,
     pub text: String,
     pub terms: Vec<Term>,

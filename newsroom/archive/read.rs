@@ -13,7 +13,7 @@ use crate::newsroom::error::{Error, Result, require};
 use crate::newsroom::finding::FactCheck;
 use crate::newsroom::printable::printable;
 
-/// The public feed has a tenth of this.
+/// A JSON file is held in memory.
 const MAX_BYTES: u64 = 2_000_000_000;
 /// Longer claims are whole pages or lists of keywords. Other fields are cut here.
 const MAX_CHARACTERS: usize = 2000;

@@ -88,6 +88,12 @@ impl Readers {
         Ok(Vec::from_iter(done.map_err(newsjury_agents::Error::from)?.into_iter().map(vector)))
     }
 
+    /// The probability that the words, if true, make the claim true.
+    pub(super) fn entails(&mut self, words: &str, claim: &str) -> Result<f64> {
+        let entailment = or_make(&mut self.entailment, || Entailment::new(&self.resources))?;
+        Ok(entailment.relations(&[(words, claim)])?.pop().flatten().map_or(0.0, |it| it.entailment))
+    }
+
     /// The cross-encoder's logit for each query and fact-check.
     pub(super) fn relevance(&mut self, pairs: Vec<(String, String)>) -> Result<Vec<Option<f64>>> {
         if pairs.is_empty() {

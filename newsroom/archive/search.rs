@@ -22,7 +22,7 @@ const BY_COSINE: usize = 10;
 const RERANKED: usize = 6;
 const MOST_RERANKED: usize = 12;
 /// The cross-encoder almost never lifts a pair from below this to a match.
-const LEAST_CHANCE: f64 = 0.05;
+const LEAST_CHANCE: f64 = 0.1;
 /// Where the main claim usually is. They are looked up by meaning, whatever their words.
 const OPENING_SENTENCES: usize = 3;
 const FURTHER_SENTENCES: usize = 6;
@@ -77,7 +77,7 @@ pub(super) fn search(
         pairs.extend(candidates(index, query, vector)?.into_iter().map(|(entry, features)| {
             let mut pair =
                 Pair { query: number, entry, features, log_odds: 0.0, is_english: false };
-            pair.weigh(query, &language);
+            pair.weigh(&language);
             pair
         }));
     }
@@ -93,7 +93,13 @@ pub(super) fn search(
     let relevances = readers.relevance(texts.collect())?;
     for (pair, relevance) in best.iter_mut().zip(relevances) {
         pair.features.extend(relevance.map(|it| ("relevance", it)));
-        pair.weigh(&queries[pair.query], &language);
+        pair.weigh(&language);
+    }
+    for pair in &mut pairs {
+        let query = &queries[pair.query];
+        if query.is_sentence {
+            pair.discount(query, readers)?;
+        }
     }
     rank(&mut pairs);
     Ok(Found { queries, pairs, rest })
@@ -134,12 +140,12 @@ fn candidates(index: &Index, query: &Query, vector: &Vector) -> Result<Vec<(Entr
             found.push((entry, features));
         }
     }
-    features::add_crowd(&mut found);
+    features::add_crowd(index, &mut found);
     Ok(found)
 }
 
 impl Pair {
-    fn weigh(&mut self, query: &Query, language: &str) {
+    fn weigh(&mut self, language: &str) {
         let is_reranked = self.features.contains_key("relevance");
         let head = if is_reranked { &WEIGHTS.reranked } else { &WEIGHTS.terms };
         let alike = head.log_odds(&self.features);
@@ -147,8 +153,19 @@ impl Pair {
         let across =
             if is_one_language { f64::MIN } else { WEIGHTS.meaning.log_odds(&self.features) };
         self.is_english = is_reranked && alike >= across;
-        self.log_odds =
-            alike.max(across) + if query.is_sentence { WEIGHTS.sentence_shift } else { 0.0 };
+        self.log_odds = alike.max(across);
+    }
+
+    /// For a part of a longer text. The entailment model reads only what would otherwise match.
+    fn discount(&mut self, query: &Query, readers: &mut Readers) -> Result<()> {
+        let entailment = match self.is_english && self.is_match() {
+            true => readers.entails(&query.text, &self.entry.fact_check.claim)?,
+            false => 0.0,
+        };
+        let shift = if query.is_headline { WEIGHTS.headline_shift } else { WEIGHTS.sentence_shift };
+        self.features.insert("entailment", entailment);
+        self.log_odds += shift * (1.0 - entailment);
+        Ok(())
     }
 
     pub(super) fn is_match(&self) -> bool {

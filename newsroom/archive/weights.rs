@@ -16,7 +16,9 @@ pub(super) static WEIGHTS: LazyLock<Weights> =
 pub(super) struct Weights {
     /// From this probability on, a candidate is a match.
     pub threshold: f64,
-    /// Added to the log-odds for a sentence of a longer text.
+    /// Added to the log-odds for the parts of a longer text, of which some always share a subject
+    /// with some fact-check. They count only as far as the part does not entail the claim.
+    pub headline_shift: f64,
     pub sentence_shift: f64,
     /// For two texts in one language.
     pub terms: Head,

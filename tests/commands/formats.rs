@@ -260,3 +260,16 @@ fn a_stored_desk_keeps_its_queues_prior() {
     assert_eq!((queue["prior"].as_f64(), rows.len()), (Some(0.1), 2));
     assert_eq!(rows[0]["mark"]["label"], "fake");
 }
+
+#[test]
+fn a_stored_desk_keeps_where_its_articles_appeared() {
+    let desk = Desk::new();
+    fs::copy(sample("desk/with-links.sqlite"), desk.path("desk.sqlite")).unwrap();
+    let server = desk.serve(&desk.on_cues());
+    server.finish_queues();
+    let row = &server.rows("")[0];
+    for shown in [row, &row["finding"]] {
+        let from = ["url", "source", "date"].map(|key| &shown[key]);
+        assert_eq!(from, ["https://news.example/bridge", "Example News", "2025-03-01"]);
+    }
+}

@@ -55,7 +55,7 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
         !marked.is_empty() && marked.iter().all(|it| sentences.contains(&it.as_str().unwrap())),
         "{marked:?}"
     );
-    browser.sees(".claims", "The argument is");
+    browser.sees(".claims", "verdict: ");
     browser.sees(".panels", "Topic");
     assert_markup_stayed_text(&browser);
     browser.click("#another", "");
