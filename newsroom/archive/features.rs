@@ -1,14 +1,13 @@
 //! What is measured of a query beside a fact-check, by the names that the weights know.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::index::Index;
 use super::query::Query;
 use super::terms::{Term, terms};
+pub(super) use crate::newsroom::entailment::head::Features;
 use crate::newsroom::error::Result;
 use crate::newsroom::finding::FactCheck;
-
-pub(super) type Features = BTreeMap<&'static str, f64>;
 
 /// Each with the feature that it is of, and its least, usual and greatest value. It keeps to that
 /// range, or a claim with a hundred fact-checks would match none of them.

@@ -109,13 +109,9 @@ impl Readers {
         Ok(done.map(|it| values(it.ok()?).first().copied().map(f64::from)).collect())
     }
 
-    pub(super) fn stance(&mut self, _: &Article, claim: &str, words: &str) -> Result<Stance> {
+    pub(super) fn stance(&mut self, article: &Article, claim: &str, words: &str) -> Result<Stance> {
         let entailment = or_make(&mut self.entailment, || Entailment::new(&self.resources))?;
-        Ok(match entailment.relations(&[(words, claim)])?.pop().flatten() {
-            Some(relation) if relation.entailment > 0.5 => Stance::Asserts,
-            Some(relation) if relation.contradiction > 0.5 => Stance::Denies,
-            _ => Stance::Reports,
-        })
+        entailment.stance(article, claim, words)
     }
 
     fn take_cache(&mut self) -> Result<Cache> {

@@ -1,11 +1,10 @@
 //! From features to a probability: three logistic regressions, which scripts/fit_matcher.py fits.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::features::Features;
+use crate::newsroom::entailment::head::Head;
 
 pub(super) const FILE: &str = include_str!("../../data/archive/matcher.json");
 
@@ -26,17 +25,4 @@ pub(super) struct Weights {
     pub meaning: Head,
     /// For English, which the cross-encoder reads.
     pub reranked: Head,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Head {
-    bias: f64,
-    weights: BTreeMap<String, f64>,
-}
-
-impl Head {
-    pub(super) fn log_odds(&self, features: &Features) -> f64 {
-        let parts = self.weights.iter().map(|(name, weight)| weight * features[name.as_str()]);
-        self.bias + parts.sum::<f64>()
-    }
 }

@@ -1,6 +1,17 @@
 //! Whether one text bears another out, denies it, or only speaks of it.
 //!
-//! One small model, trained on English sentence pairs, serves all of it.
+//! One small model, trained on English sentence pairs, serves all of it: the plain
+//! [relations](Entailment::relations), an article's [stance](Entailment::stance) towards a claim,
+//! and its [contradictions](Entailment::contradiction) of itself.
+
+mod candidates;
+mod contradiction;
+mod cues;
+pub(crate) mod head;
+mod lines;
+mod stance;
+pub(crate) mod terms;
+mod weights;
 
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
