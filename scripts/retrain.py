@@ -52,7 +52,7 @@ def corpora_for(data: Path, model: str) -> dict[str, pd.DataFrame]:
         corpora[name] = pd.concat([corpora.get(name), table])
     corpora |= {name: own(f"news-{name}") for name in ["quoting", "science", "world"]}
     if model == ENGLISH:
-        corpora["state"] = own("news-state")
+        corpora |= {name: own(f"news-{name}") for name in ["state", "posts"]}
     if model == "multilingual":
         corpora = {name: table.head(ENGLISH_ROWS) for name, table in corpora.items()}
         corpora["philippines"] = own("news-philippines")

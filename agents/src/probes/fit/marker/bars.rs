@@ -9,7 +9,7 @@ const NEWTON_STEPS: usize = 12;
 /// In rows. It keeps the weights finite where the labels can be told apart without error.
 const PULL: f32 = 0.5;
 /// Out of fold. The bar is set on those very rows, so new ones give a little less.
-const NAMED_PRECISION: f64 = 0.65;
+const NAMED_PRECISION: f64 = 0.7;
 /// On fewer, a precision is mostly chance.
 const LEAST_MARKS: usize = 10;
 

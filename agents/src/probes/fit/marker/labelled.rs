@@ -1,8 +1,9 @@
 //! Labelled sentences, each read in its place in its article.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use newsjury_models::Progress;
+use newsjury_text::text_digest;
 
 use crate::articles::Article;
 use crate::error::Result;
@@ -66,6 +67,8 @@ impl Labelled {
             article_logits: Vec::new(),
             unknown: BTreeMap::new(),
         };
+        // A footer that recurs in every fold would pass for skill.
+        let mut seen = HashSet::new();
         let mut places = runs.into_iter().zip(fold_of_article);
         for batch in batches(&passages) {
             let reads = batch.iter().zip(reader.read(batch, false, progress)?);
@@ -82,7 +85,10 @@ impl Labelled {
                 {
                     let row = ends
                         .partition_point(|&end| end <= own.origin.start.midpoint(own.origin.end));
-                    if let Some(truths) = truths[row].as_ref().filter(|_| sentence.is_whole()) {
+                    if let Some(truths) = truths[row]
+                        .as_ref()
+                        .filter(|_| sentence.is_whole() && seen.insert(text_digest(&own.text)))
+                    {
                         labelled.sentences.push(sentence);
                         labelled.article_logits.push(logit);
                         labelled.fold_of_sentence.push(fold);
