@@ -48,7 +48,7 @@ impl Probes {
         let assess = |judged: &Judged, passage: &Passage| Assessment {
             marks: self.marker.as_ref().map(|marker| marker.marks(&judged.found, passage)),
             sentences: passage.sentences.len(),
-            ..judged.assessment(passage, self.stored.view.passage_penalty, with_evidence)
+            ..judged.assessment(passage, self.stored.passage_penalty(), with_evidence)
         };
         let cached = known.iter().zip(passages);
         let mut assessments: Vec<_> = cached

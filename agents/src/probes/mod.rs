@@ -153,6 +153,12 @@ impl Stored {
         self.heads.len() / self.parts.count()
     }
 
+    /// States and words stray by chance apart, so their blend strays less than either.
+    fn passage_penalty(&self) -> Option<f32> {
+        let share = self.words.as_ref().map_or(0.0, |words| words.share);
+        Some(self.view.passage_penalty? * share.hypot(1.0 - share))
+    }
+
     /// The heads that were not fitted on the text with this opening.
     fn heads_unseen_by(&self, opening: &str) -> &[Head] {
         self.fold_of_opening.get(opening).map_or(&self.heads, |&fold| &self.fold_heads[fold])
