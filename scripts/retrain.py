@@ -37,7 +37,7 @@ NEWS_DESKS = ["allsides", "worldwide"]
 # For each model, the reliable rows that set its bars, the share of them that is flagged, and the
 # share that is flagged or left undecided.
 BARS = {
-    ENGLISH: (NEWS_DESKS, 0.048, 0.1),
+    ENGLISH: (NEWS_DESKS, 0.048, 0.125),
     "multilingual": ([*NEWS_DESKS, *FOREIGN], 0.035, 0.25),
 }
 # Of this many splits, the one with the median threshold is kept.

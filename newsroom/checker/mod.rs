@@ -14,6 +14,7 @@ pub(crate) use self::grounds::Profile;
 use self::judge::Judge;
 pub(crate) use self::judge::rounded;
 use super::config::Config;
+use super::entailment::Entailment;
 use super::error::{Result, require};
 use super::finding::Finding;
 use super::named::split_identity;
@@ -24,6 +25,8 @@ use super::shipped;
 pub(crate) struct Checker {
     pub scorer: Scorer,
     judge: Judge,
+    /// With it, `coherence` shows two sentences that are at odds.
+    entailment: Option<Entailment>,
 }
 
 impl Checker {
@@ -37,6 +40,10 @@ impl Checker {
         let ensemble = own.map(Ok).or_else(|| fitted.map(|it| it.ensemble())).transpose()?;
         let agents = scorer.agents();
         ensemble.iter().try_for_each(|ensemble| check_features(ensemble, &agents))?;
+        let seeks_contradictions =
+            scorer.has_evidence() && agents.iter().any(|it| it == "coherence");
+        let entailment =
+            seeks_contradictions.then(|| Entailment::new(&scorer.plan.config.resources));
         let judge = Judge {
             ensemble,
             panel: scorer.plan.panel.clone(),
@@ -45,7 +52,7 @@ impl Checker {
             grounds,
             undecided_from: fitted.and_then(|fitted| fitted.undecided_from),
         };
-        Ok(Self { scorer, judge })
+        Ok(Self { entailment: entailment.transpose()?, scorer, judge })
     }
 
     /// A panel on a model that it ships for. Of `config`, only the resources count.
@@ -97,7 +104,24 @@ impl Checker {
             let text = Profile::new(&scored.article, &self.scorer.plan.cues);
             (self.judge.finding(&scored, &text, prior.as_ref()), scored)
         };
-        Ok(scored.into_iter().map(judged).collect())
+        let mut assessed: Vec<_> = scored.into_iter().map(judged).collect();
+        for (finding, scored) in assessed.iter_mut().filter(|_| with_evidence) {
+            self.add_contradiction(finding, &scored.article);
+        }
+        Ok(assessed)
+    }
+
+    /// It takes a further model, and the verdict stands without it.
+    fn add_contradiction(&mut self, finding: &mut Finding, article: &Article) {
+        let is_understood = finding.language == "en" && finding.has_grounds();
+        let Some(entailment) = self.entailment.as_ref().filter(|_| is_understood) else { return };
+        match entailment.contradiction(article) {
+            Ok(found) => finding.contradiction = found,
+            Err(error) => {
+                tracing::warn!("contradictions are not looked for: {error}");
+                self.entailment = None;
+            }
+        }
     }
 
     /// One finding per article, without evidence.

@@ -118,13 +118,6 @@ pub struct Guess {
     pub probabilities: Vec<f64>,
 }
 
-impl Guess {
-    /// That of the likeliest label.
-    pub(crate) fn probability(&self) -> Option<f64> {
-        self.probabilities.iter().copied().reduce(f64::max)
-    }
-}
-
 /// A sentence, and what it did to an agent's score.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Quote {
@@ -187,6 +180,7 @@ impl Finding {
         (self.verdict, self.probability, self.confidence, self.threshold) = Default::default();
         (self.probabilities, self.evidence, self.counter_evidence) = Default::default();
         (self.prior, self.calibrated, self.worst_passage, self.techniques) = Default::default();
+        self.contradiction = None;
         self.review_reasons.retain(|reason| reason.withholds && reason.code != "undecided");
         self.add_reason(reason);
     }

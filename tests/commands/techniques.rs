@@ -72,6 +72,21 @@ fn a_rant_has_techniques_that_a_report_only_quotes() {
 }
 
 #[test]
+fn coherence_shows_two_sentences_that_are_at_odds() {
+    let desk = Desk::new();
+    let report = fs::read_to_string(project_file("data/samples/reliable.txt")).unwrap();
+    let denial = "The average water bill is expected to fall by 2 percent.";
+    let texts =
+        [article("sound", "", &report), article("torn", "", &format!("{report}\n\n{denial}"))];
+    desk.write_articles("in.csv", &texts);
+    let found = desk.run(&["newsjury", "check", "in.csv", "--json"]).exits(0).findings();
+    assert!(found[0].get("contradiction").is_none(), "{}", found[0]);
+    assert_eq!(found[1]["contradiction"]["second"]["text"], denial);
+    let shown = desk.run(&["newsjury", "check", "in.csv"]).exits(0).stdout;
+    assert!(shown.contains("contradict each other") && shown.contains("expected to rise by 2"));
+}
+
+#[test]
 fn users_fit_their_own_sentence_labels_and_a_stored_fit_marks_as_it_did() {
     let desk = Desk::new();
     let (model, probes) = (tiny_model(&desk), sample("whole/probes.json"));
