@@ -12,8 +12,8 @@ use utoipa::ToSchema;
 
 use super::claim::{Fault, Status};
 use super::outline::Outline;
-use super::worth::logistic;
 use crate::newsroom::checker::rounded;
+use crate::newsroom::entailment::head::logistic;
 use crate::newsroom::entailment::{Entailment, Relation};
 use crate::newsroom::error::Result;
 use crate::newsroom::finding::SpanSchema;

@@ -8,6 +8,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
+use crate::newsroom::entailment::head::logistic;
+
 /// scripts/retrain_claims.py writes them. The bias is under the term for a sentence's start.
 static WEIGHTS: LazyLock<HashMap<&str, f64>> = LazyLock::new(|| {
     let lines = include_str!("../../data/claims/worth.tsv").lines();
@@ -27,10 +29,6 @@ pub(super) fn worth(sentence: &str) -> f64 {
     }
     let sum: f64 = terms.iter().filter_map(|term| WEIGHTS.get(term.as_str())).sum();
     logistic(WEIGHTS[START] + sum / (terms.len().max(1) as f64).sqrt())
-}
-
-pub(super) fn logistic(logit: f64) -> f64 {
-    (1.0 + (-logit).exp()).recip()
 }
 
 #[cfg(test)]
