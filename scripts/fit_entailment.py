@@ -31,9 +31,19 @@ LEAST_AGAINST = {
     "quoted": 2.0,
     "saying": 1.0,
     "doubt": 2.5,
-    "rest_denial": 0.8,
-    "rest_doubt": 0.4,
+    "rest_denial": 1.7,
+    "rest_doubt": 0.5,
     "unentailed_in_body": 0.5,
+}
+# Only these can show a denial. A fact-checker's style cannot: it may just as well confirm a claim.
+LEAST_FOR_DENYING = {
+    "denial": 0.0,
+    "headline_denial": 2.0,
+    "rest_denial": 0.0,
+    "reversal": 0.0,
+    "negation": 0.0,
+    "contradiction": 0.0,
+    "contradicting_negation": 1.0,
 }
 # What each corpus's rows of a label weigh together. To blame a denial is the worst mistake.
 LABEL_WEIGHTS = {"asserts": 100, "denies": 150, "reports": 30, stance_cases.OTHER: 100}
@@ -73,9 +83,14 @@ def fit_stance(table: pd.DataFrame) -> dict[str, Head]:
     weights = (label.map(LABEL_WEIGHTS) / sizes).to_numpy()
     most = [-LEAST_AGAINST.get(name, 0.0) for name in signs]
     is_known = label.isin(["denies", "reports"])
+    # The bounds are upper ones, so this is fitted for reporting and then turned round.
+    most_for_reporting = [-least for least in LEAST_FOR_DENYING.values()]
+    known = signs.loc[is_known, list(LEAST_FOR_DENYING)]
+    reports = fit(known, label[is_known] == "reports", most=most_for_reporting)
+    turned = {name: abs(weight) for name, weight in reports["weights"].items()}
     return {
         "asserts": fit(signs, label == "asserts", weights, most),
-        "denies": fit(signs[is_known], label[is_known] == "denies"),
+        "denies": {"bias": -reports["bias"], "weights": turned},
     }
 
 

@@ -30,7 +30,7 @@ def sentences(title: str, text: str) -> list[str]:
 def with_nearest_sentence(table: pd.DataFrame, words: TfidfVectorizer) -> pd.DataFrame:
     def nearest(title: str, text: str, claim: str) -> str:
         own = sentences(title, text)
-        return own[(words.transform(own) @ words.transform([claim]).T).toarray().argmax()]
+        return own[int((words.transform(own) @ words.transform([claim]).T).toarray().argmax())]
 
     return table.assign(sentence=list(map(nearest, table["title"], table["text"], table["claim"])))
 

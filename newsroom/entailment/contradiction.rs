@@ -41,9 +41,8 @@ impl Entailment {
             .map(|&[a, b]| if a.text().len() < b.text().len() { (b, a) } else { (a, b) });
         let asked =
             Vec::from_iter(by_length.clone().map(|(long, short)| (long.text(), short.text())));
-        let whole = joined(&lines);
         // A fact-check sets a claim against the facts on purpose.
-        let [checking, doubt] = [Cue::Checking, Cue::Doubt].map(|cue| cue.density(&whole));
+        let checking = Cue::Checking.density(&joined(&lines));
         let log_ratio = |a: f64, b: f64| (a.max(f64::EPSILON) / b.max(f64::EPSILON)).ln();
         let mut found = Vec::new();
         for ((pair, (long, short)), relation) in
@@ -55,7 +54,6 @@ impl Entailment {
                 ("entailment", log_ratio(relation.entailment, relation.neutral)),
                 ("other_name", has_other_name(short, long).into()),
                 ("checking", checking),
-                ("doubt", doubt),
             ]);
             found.push((pair.map(|line| line.span(article)), signs));
         }
