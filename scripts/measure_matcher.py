@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from corpora import read_table
 from matching import archive, ids_in, lines, reports, tweets, with_matches, without
-from product import ROOT, arguments, show
+from product import ROOT, arguments, run, show
 
 PARTS = ["tweets", "languages", "small", "reports", "hidden", "debates"]
 SMALL_ARCHIVE = 200
@@ -58,6 +59,20 @@ def hidden(data: Path, path: Path) -> dict[str, Any]:
     return ranking(told.assign(text=texts), path)
 
 
+def debates(data: Path, work: Path) -> dict[str, Any]:
+    """Against a sample of PolitiFact's that has the right ones, which is easier than all."""
+    table = with_matches(data / "matching" / "debates.csv")
+    has_match = table["match"].map(bool)
+    checked, others = table[has_match][:DEBATE_SENTENCES], table[~has_match][:DEBATE_SENTENCES]
+    rated = read_table(data / "matching" / "rated.csv")
+    is_kept = rated["id"].isin(set.union(*checked["match"])) | (rated.index % 5 == 0)
+    sample, path = work / "rated-sample.csv", work / "rated-sample.sqlite"
+    rated[is_kept].to_csv(sample, index=False)
+    run("newsjury", "archive", "add", sample, "--archive", path)
+    figures = ranking(checked, path) | {"others matched": any_matched(others, path)}
+    return figures | {"archive": is_kept.sum()}
+
+
 def measure(part: str, data: Path, work: Path) -> dict[str, Any]:
     snopes = archive(data, work, "archive")
     if part == "tweets":
@@ -73,11 +88,7 @@ def measure(part: str, data: Path, work: Path) -> dict[str, Any]:
         return posts(table, small)
     if part == "reports":
         return articles(reports(data, True), snopes)
-    table = with_matches(data / "matching" / "debates.csv")
-    has_match = table["match"].map(bool)
-    rated = archive(data, work, "rated")
-    unchecked = any_matched(table[~has_match][:DEBATE_SENTENCES], rated)
-    return ranking(table[has_match][:DEBATE_SENTENCES], rated) | {"others matched": unchecked}
+    return debates(data, work)
 
 
 def main() -> None:
