@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, precision_score, recall_score
 
 # Of each corpus. Fitted on propagandist outlets alone, it marks a seventh of reliable sentences.
-RELIABLE_ARTICLES = {"allsides": 95, "worldwide": 40, "debunks": 10}
+RELIABLE_ARTICLES = {"allsides": 135, "worldwide": 60, "debunks": 15}
 GAP = "\n\n"
 
 

@@ -153,10 +153,10 @@ impl Stored {
         self.heads.len() / self.parts.count()
     }
 
-    /// States and words stray by chance apart, so their blend strays less than either.
+    /// States and words stray by chance partly apart, so their blend strays less than either.
     fn passage_penalty(&self) -> Option<f32> {
         let share = self.words.as_ref().map_or(0.0, |words| words.share);
-        Some(self.view.passage_penalty? * share.hypot(1.0 - share))
+        Some(self.view.passage_penalty? * (1.0 - share * (1.0 - share) / 2.0))
     }
 
     /// The heads that were not fitted on the text with this opening.
