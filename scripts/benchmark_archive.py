@@ -2,7 +2,8 @@
 """Times adding fact-checks to an archive, and searching among 100,000.
 
 The large archive is copies of the Snopes one, made without the model: a search costs the same
-whatever the vectors are, and each term is as common in it as in the original.
+whatever the vectors are, and each term is as common in it as in the original. The cross-encoder
+reads copies once, so it has a little less to do than in a real archive.
 
 Example: cargo build --release && python scripts/benchmark_archive.py DATA
 """
