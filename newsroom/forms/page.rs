@@ -92,8 +92,8 @@ fn marks<'a>(words: &Wording<'a>, finding: &'a Finding) -> Vec<Mark<'a>> {
     let mut marks: Vec<_> =
         cited.map(|it| Mark(&it.span, "fact", it.fact_check.citation())).collect();
     if let Some(found) = &finding.contradiction {
-        marks.push(Mark(&found.first, "fact", "at odds with a later sentence".into()));
-        marks.push(Mark(&found.second, "fact", "at odds with an earlier sentence".into()));
+        marks.push(Mark(&found.first, "fact", "may be at odds with a later sentence".into()));
+        marks.push(Mark(&found.second, "fact", "may be at odds with an earlier sentence".into()));
     }
     for own in Technique::by_sentence(finding.techniques.as_deref().unwrap_or_default()) {
         let class = if own[0].quoted { "quoted" } else { "own" };

@@ -29,6 +29,7 @@ impl Probes {
         let mut logits: Vec<_> = (0..agents).map(|at| heads[at].logit(&features, at)).collect();
 
         let (sentences, mut shares) = (Sentence::all(passage, read), Vec::new());
+        let mut both = sentences.iter().zip(&passage.sentences);
         for window in &read.windows {
             let own = view.features(window.readings.iter(), *width);
             // A sentence has its window's logit, with its own state in place of the window's.
@@ -37,12 +38,10 @@ impl Probes {
                 head.logit(&own, agent) - dot(&head.mean_weights.0, &own.mean) - logits[agent]
             };
             let rests: Vec<_> = (0..asked).map(rest).collect();
-            for at in shares.len()..shares.len() + window.sentences {
-                let Sentence { state, tokens, .. } = &sentences[at];
+            for (Sentence { state, tokens, .. }, text) in both.by_ref().take(window.sentences) {
                 let leads =
                     rests.iter().zip(heads).map(|(rest, it)| rest + dot(&it.mean_weights.0, state));
-                let counts =
-                    if passage.sentences[at].is_headline { view.headline_weight } else { 1.0 };
+                let counts = if text.is_headline { view.headline_weight } else { 1.0 };
                 shares.push(Share { weight: counts * *tokens as f32, leads: leads.collect() });
             }
         }

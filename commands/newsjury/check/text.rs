@@ -42,7 +42,7 @@ pub(super) fn write(
         }
         write_scores(out, &words, finding)?;
         if let Some(found) = &finding.contradiction {
-            writeln!(out, "These two sentences seem to contradict each other (coherence):")?;
+            writeln!(out, "These two sentences may contradict each other (coherence):")?;
             for sentence in [&found.first, &found.second] {
                 writeln!(out, "  “{}”", unbroken(&sentence.text))?;
             }
