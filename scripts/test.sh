@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every test. The first run downloads five small models, 1.9 GB together, and llama-server
+# Runs every test. The first run downloads six small models, 2.0 GB together, and llama-server
 # where scripts/llama-server.sh can get it. Arguments go to `cargo test`.
 set -euo pipefail
 
