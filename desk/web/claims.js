@@ -38,8 +38,8 @@ export function claimsCard(report, choose) {
     analysis && make("p", {}, analysis.logical_assessment, analysis.fallacy && ` Fallacy: ${analysis.fallacy}.`),
     [report.why_it_differs, ...report.notes].map((note) => note && make("p.quiet", {}, note)),
     claims.length > 0 && [
+      make("p.quiet", {}, "Only a fact-check says whether a claim is true. An attributed or unchecked claim may be false."),
       make("ol", {}, claims.map(item)),
-      make("p.legend.quiet", {}, "Only a fact-check says whether a claim is true. An attributed or unchecked claim may be false."),
     ],
   ];
 }

@@ -43,7 +43,7 @@ export function findingSpots(finding) {
     ...(finding?.matches ?? []).map(({ span, rating }) => spot(span, rating ? `fact-checked: ${rating}` : "fact-checked", "claim-spot")),
     ...(first ? [spot(first, "may be at odds with a later sentence", agentColour("coherence")), spot(second, "may be at odds with an earlier sentence", agentColour("coherence"))] : []),
     ...(finding?.techniques ?? []).map((it) => ({
-      ...spot(it, inWords(it) + (it.quoted ? ", quoted" : ""), it.agent ? agentColour(it.agent) : "doubtful", !it.quoted),
+      ...spot(it, inWords(it) + (it.quoted ? ", quoted" : ""), it.agent ? agentColour(it.agent) : "unnamed", !it.quoted),
       definition: [spoken(inWords(it)), it.meaning],
     })),
   ];

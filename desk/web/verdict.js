@@ -6,6 +6,7 @@ import { gauge, make, percent, spoken } from "./dom.js";
 const QUESTIONS = { checkworthy: "Fact-check", authorship: "Author", topic: "Topic", satire: "Satire" };
 /** The reasons that take a verdict away and leave the scores meaning something. */
 const WITH_SCORES = ["undecided", "uncalibrated"];
+const SHOWN_AS_MATCHES = ["refuted", "fact_checked"];
 const COLOURS = 6;
 const PASSAGE_SHOWN = 90;
 
@@ -51,7 +52,7 @@ function factCheck({ claim, rating, ruling, publisher, date, url, stance }) {
 export function verdictCard(finding) {
   const { verdict, probability, threshold, confidence, prior, model, error } = finding;
   if (error) return [make("h2", {}, "Verdict"), make("p.headline", {}, "Not scored"), make("p.callout", {}, `${spoken(error)}.`)];
-  const reasons = finding.review_reasons.map(({ message }) => make("li", {}, `${spoken(message)}.`));
+  const reasons = finding.review_reasons.filter(({ code }) => !SHOWN_AS_MATCHES.includes(code)).map(({ message }) => make("li", {}, `${spoken(message)}.`));
   const basis = [prior && `with a prior of ${percent(prior)}`, !finding.calibrated && "not calibrated"].filter(Boolean);
   return [
     make("h2", {}, "Verdict"),
@@ -61,7 +62,7 @@ export function verdictCard(finding) {
     threshold !== null && make(`div.scale.${tone(verdict)}`, {},
       gauge(probability, threshold),
       make("p.quiet", {}, [`Risk ${percent(probability)}`, ...basis].join(", "), `. The threshold is ${percent(threshold)}.`)),
-    verdict && finding.needs_review && make("div.callout", {}, make("strong", {}, "Needs review"), make("ul", {}, reasons)),
+    verdict && reasons.length > 0 && make("div.callout", {}, make("strong", {}, "Needs review"), make("ul", {}, reasons)),
     finding.worst_passage && make("p", {}, "The scores are those of a passage that stands out. It starts: ",
       make("q", { dir: "auto" }, `${Array.from(finding.worst_passage.text).slice(0, PASSAGE_SHOWN).join("")}…`)),
     (finding.matches ?? []).map(factCheck),

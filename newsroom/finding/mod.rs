@@ -152,6 +152,12 @@ impl Finding {
         self.error.as_ref().or(reason).map_or("", String::as_str)
     }
 
+    /// Why its verdict needs review, but for a fact-check, which is shown with its match.
+    pub(crate) fn doubts(&self) -> impl Iterator<Item = &Reason> {
+        let is_shown = |it: &&Reason| !matches!(it.code, "refuted" | "fact_checked");
+        self.review_reasons.iter().filter(is_shown).filter(|_| self.verdict.is_some())
+    }
+
     /// Whether its scores say anything about the text.
     pub fn has_grounds(&self) -> bool {
         self.withheld_for().is_none() || self.probability.is_some()

@@ -59,10 +59,9 @@ impl<'a> Page<'a> {
 
 fn write_verdict<'a>(out: &mut dyn Write, words: &Wording<'a>, finding: &'a Finding) -> Result<()> {
     writeln!(out, "<p class=verdict>{}</p>", escaped(&words.verdict(finding)))?;
-    let doubts = finding.review_reasons.iter().filter(|_| finding.verdict.is_some());
     let notes = (finding.error.iter().map(|error| format!("Not scored: {error}.")))
         .chain(finding.explanation.clone())
-        .chain(doubts.map(|reason| format!("Needs review: {}.", reason.message)))
+        .chain(finding.doubts().map(|reason| format!("Needs review: {}.", reason.message)))
         .chain(finding.cut.then(|| "Only the start of the article was read.".into()));
     notes.into_iter().try_for_each(|note| writeln!(out, "<p>{}</p>", escaped(&note)))?;
     for (agent, score) in finding.scores.0.iter().filter(|_| finding.has_grounds()) {

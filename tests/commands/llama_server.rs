@@ -30,7 +30,6 @@ impl LlamaServer {
         command.arg("--model").arg(Model::fetch(model).unwrap().path()).args(["--alias", model]);
         // One thread, since threads that wait for each other crawl beside other tests.
         command.args(["--threads", "1", "--parallel", "1", "--ctx-size", "4096", "--no-warmup"]);
-        command.envs(["OMP", "OPENBLAS", "MKL"].map(|name| (format!("{name}_NUM_THREADS"), "1")));
         command.args(["--host", "127.0.0.1", "--port", "0"]);
         let process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let mut server = Self { process, url: String::new() };

@@ -30,7 +30,7 @@ pub(super) fn write(
         if let Some(reasons) = &finding.explanation {
             writeln!(out, "Why: {}", printable(reasons))?;
         }
-        for reason in finding.review_reasons.iter().filter(|_| finding.verdict.is_some()) {
+        for reason in finding.doubts() {
             writeln!(out, "Needs review: {}.", printable(&reason.message))?;
         }
     }
