@@ -113,25 +113,35 @@ fn a_fact_check_in_the_archive_refutes_a_sober_article() {
     }
 }
 
-fn assert_holistic_and_judged(desk: &Desk, flags: &[&str]) {
-    write_cases(desk);
-    let asked = ["--method", "holistic", "--judge", "--limit", "1"];
+fn assert_holistic_and_judged(desk: &Desk, text: &str, flags: &[&str]) {
+    desk.write_articles("in.csv", &[article("survey", "Coffee prevents strokes", text)]);
+    let asked = ["--method", "holistic", "--judge"];
     let report = claims(desk, &[flags, &asked].concat(), 0).remove(0);
     assert_eq!([&report["method"], &report["fell_back"]], [&json!("holistic"), &json!(false)]);
     assert!(report["analysis"].is_object());
     assert_eq!(report["judge"]["verdict"].is_string(), report["article_verdict"].is_string());
-    assert_found_in_article(&report, "Coffee prevents strokes", SURVEY);
+    assert_found_in_article(&report, "Coffee prevents strokes", text);
 }
 
 #[test]
 fn a_local_model_gives_valid_holistic_output() {
-    assert_holistic_and_judged(&Desk::new(), &["--model", "smollm2-135m", "--threads", "1"]);
+    assert_holistic_and_judged(
+        &Desk::new(),
+        SURVEY,
+        &["--model", "smollm2-135m", "--threads", "1"],
+    );
 }
 
 #[test]
 fn holistic_output_is_valid_through_llama_server() {
     let server = LlamaServer::start("smollm2-135m");
-    assert_holistic_and_judged(&Desk::new(), &["--endpoint", &server.url]);
+    // It writes slowly on a CPU: one sentence keeps its reply short, and no timeout starts it over.
+    let text = "Those who drank coffee had 12 percent fewer strokes, a survey found.";
+    assert_holistic_and_judged(
+        &Desk::new(),
+        text,
+        &["--endpoint", &server.url, "--timeout", "900"],
+    );
 }
 
 #[test]

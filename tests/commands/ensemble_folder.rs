@@ -35,8 +35,9 @@ fn desk_with_sources(folder: &str) -> Desk {
 #[test]
 fn a_users_file_stops_the_run_alone_or_in_an_earlier_runs_place() {
     let desk = desk_with_sources("sources");
-    let refuses_each = || {
-        for name in NAMES {
+    // Each refusal takes a training, so only one of the three cases goes through every name.
+    let refuses_each = |step| {
+        for name in NAMES.into_iter().step_by(step) {
             let path = format!("run/{name}");
             let earlier = fs::read(desk.path(&path));
             desk.write(&path, MINE);
@@ -49,12 +50,12 @@ fn a_users_file_stops_the_run_alone_or_in_an_earlier_runs_place() {
         }
     };
     fs::create_dir(desk.path("run")).unwrap();
-    refuses_each();
+    refuses_each(3);
     assert_eq!(fs::read_dir(desk.path("run")).unwrap().count(), 0);
     ensemble(&desk, TRAIN).exits(0);
-    refuses_each();
+    refuses_each(1);
     fs::remove_file(desk.path("run/.written.json")).unwrap();
-    refuses_each();
+    refuses_each(3);
     ensemble(&desk, &format!("{TRAIN} --seed 1")).exits(0);
 }
 
