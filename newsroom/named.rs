@@ -83,9 +83,13 @@ pub(super) fn probes(name: &str) -> Result<Sourced<Probes>> {
 }
 
 /// The user's, or else the one that ships if it suits the probes.
-pub(super) fn marker(path: Option<&str>, probes: &Probes) -> Result<Option<Marker>> {
+pub(super) fn marker(path: Option<&str>, panel: &Panel, probes: &Probes) -> Result<Option<Marker>> {
     if let Some(path) = path {
         return Ok(Some(from_file(Path::new(path), Marker::from_json)?.value));
+    }
+    // Its file is large, and other panels on the same model have no use for it.
+    if !self::panel(shipped::DEFAULT_PANEL)?.value.reads_like(panel) {
+        return Ok(None);
     }
     let text = shipped::markers().find(|(model, _)| *model == probes.model_source());
     Ok(text.map(|(_, text)| Marker::from_json(text)).transpose()?.filter(|it| it.suits(probes)))

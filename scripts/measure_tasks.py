@@ -13,7 +13,7 @@ import pandas as pd
 import tasks
 from corpora import fitting_corpora, read_news, read_table, write_tables
 from measure_transfer import calibration_error
-from product import ROOT, arguments, findings, run, shares, show, verdicts
+from product import ROOT, findings, run, run_parts, shares, show, verdicts
 from retrain_tasks import topic_examples, train
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -247,13 +247,5 @@ PARTS: dict[str, Callable[[Path, Path], None]] = {
 }
 
 
-def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--only", choices=PARTS, nargs="+", help="by default all")
-    options = parser.parse_args()
-    for part in options.only or PARTS:
-        PARTS[part](options.data, options.work / "tasks")
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, PARTS, "tasks")

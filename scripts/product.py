@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,17 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
         help="the folder for files made on the way",
     )
     return parser
+
+
+def run_parts(
+    description: str | None, parts: Mapping[str, Callable[[Path, Path], None]], folder: str
+) -> None:
+    """A script's main: each part gets the data folder, and `folder` to work in."""
+    parser = arguments(description)
+    parser.add_argument("--only", choices=parts, nargs="+", help="by default all")
+    options = parser.parse_args()
+    for part in options.only or parts:
+        parts[part](options.data, options.work / folder)
 
 
 def run(program: str | Path, *words: object, cache: Path | None = None) -> Run:

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import tasks
 from corpora import read_table, write_tables
-from product import ROOT, Finding, arguments, run
+from product import ROOT, Finding, run, run_parts
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -98,13 +98,5 @@ def headline(data: Path, work: Path) -> None:
 PARTS = {"worth": worth, "headline": headline}
 
 
-def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--only", choices=PARTS, nargs="+", help="by default both")
-    options = parser.parse_args()
-    for part in options.only or PARTS:
-        PARTS[part](options.data, options.work / "claims")
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, PARTS, "claims")

@@ -81,7 +81,7 @@ impl Readers {
     }
 
     pub(super) fn embed_queries(&mut self, texts: Vec<String>) -> Result<Vec<Vector>> {
-        let cache = self.take_cache()?;
+        let cache = self.cache.take().map_or_else(|| Cache::open(&self.resources.cache), Ok)?;
         let jobs: Vec<_> = texts.into_iter().map(Ok).collect();
         let done = perform(&mut *self.embedder()?.0, &jobs, &cache, false, &|_| {});
         self.cache = Some(cache);
@@ -90,8 +90,12 @@ impl Readers {
 
     /// The probability that the words, if true, make the claim true.
     pub(super) fn entails(&mut self, words: &str, claim: &str) -> Result<f64> {
-        let entailment = or_make(&mut self.entailment, || Entailment::new(&self.resources))?;
-        Ok(entailment.relations(&[(words, claim)])?.pop().flatten().map_or(0.0, |it| it.entailment))
+        Ok(self
+            .entailment()?
+            .relations(&[(words, claim)])?
+            .pop()
+            .flatten()
+            .map_or(0.0, |it| it.entailment))
     }
 
     /// The cross-encoder's logit for each query and fact-check.
@@ -110,12 +114,11 @@ impl Readers {
     }
 
     pub(super) fn stance(&mut self, article: &Article, claim: &str, words: &str) -> Result<Stance> {
-        let entailment = or_make(&mut self.entailment, || Entailment::new(&self.resources))?;
-        entailment.stance(article, claim, words)
+        self.entailment()?.stance(article, claim, words)
     }
 
-    fn take_cache(&mut self) -> Result<Cache> {
-        Ok(self.cache.take().map_or_else(|| Cache::open(&self.resources.cache), Ok)?)
+    fn entailment(&mut self) -> Result<&mut Entailment> {
+        or_make(&mut self.entailment, || Entailment::new(&self.resources))
     }
 }
 

@@ -12,6 +12,8 @@ use super::store::text;
 use super::terms::language;
 use super::vector::Vector;
 use super::weights::WEIGHTS;
+use crate::newsroom::checker::rounded;
+use crate::newsroom::entailment::head::logistic;
 use crate::newsroom::error::Result;
 
 const BY_TERMS: usize = 20;
@@ -173,6 +175,6 @@ impl Pair {
     }
 
     pub(super) fn probability(&self) -> f64 {
-        crate::newsroom::checker::rounded(1.0 / (1.0 + (-self.log_odds).exp()))
+        rounded(logistic(self.log_odds))
     }
 }

@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 use super::claim::{Fault, Status};
 use super::outline::Outline;
 use crate::newsroom::checker::rounded;
-use crate::newsroom::entailment::head::logistic;
+use crate::newsroom::entailment::head::Head;
 use crate::newsroom::entailment::{Entailment, Relation};
 use crate::newsroom::error::Result;
 use crate::newsroom::finding::SpanSchema;
@@ -48,8 +48,8 @@ fn words(choices: &str) -> Regex {
 #[derive(Deserialize)]
 struct Fitted {
     threshold: f64,
-    bias: f64,
-    weights: BTreeMap<String, f64>,
+    #[serde(flatten)]
+    head: Head,
 }
 
 static FITTED: LazyLock<Fitted> = LazyLock::new(|| {
@@ -160,7 +160,6 @@ impl HeadlineCheck {
             // The headline denies, and the body does not.
             ("unechoed", negative * (1.0 - echo) * (1.0 - denial)),
         ];
-        let logit: f64 = signs.iter().map(|(name, value)| FITTED.weights[*name] * value).sum();
 
         let grounds = read.iter().enumerate().filter_map(|(at, near)| {
             let both = [forwards.get(at), backwards.get(at)].into_iter().flatten();
@@ -172,7 +171,7 @@ impl HeadlineCheck {
         });
         let ground = grounds.max_by(|a, b| a.0.total_cmp(&b.0));
         Ok(Some(Self {
-            probability: rounded(logistic(FITTED.bias + logit)),
+            probability: rounded(FITTED.head.probability(&signs.into())),
             signs: signs.map(|(name, value)| (name.to_owned(), rounded(value))).into(),
             sentence: ground.map(|(_, sentence)| outline.sentences[sentence].clone()),
         }))

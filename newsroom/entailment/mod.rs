@@ -57,11 +57,6 @@ impl Entailment {
         Ok(entailment)
     }
 
-    /// Keeps new results out of the cache.
-    pub fn stop_caching(&self) {
-        self.shared().cache.is_read_only = true;
-    }
-
     /// For each premise and hypothesis, in order, or `None` if either is blank. Pass many at a
     /// time: they are spread over the cores.
     pub fn relations(&self, pairs: &[(&str, &str)]) -> Result<Vec<Option<Relation>>> {

@@ -124,7 +124,7 @@ impl Scorer {
                 }
                 self.identity.probes = format!("{}#{}", probes.source, probes.value.fingerprint());
                 self.languages = probes.value.languages().to_vec();
-                self.marker = named::marker(config.techniques.as_deref(), &probes.value)?;
+                self.marker = named::marker(config.techniques.as_deref(), panel, &probes.value)?;
                 let marked =
                     self.marker.iter().cloned().try_fold(probes.value, Probes::marked_by)?;
                 (Readout::Probe, agents::Readout::Probe(marked))
