@@ -1,7 +1,7 @@
 //! Readings and answers on disk, in SQLite: each is stored as it is made, so a killed run resumes.
 //!
 //! Hidden states take some 100 kB an article, so their table has a limit, and the oldest make room.
-//! What probes made of them takes 2 kB, and stays.
+//! What probes made of them takes a few kB, and stays.
 
 mod entry;
 #[cfg(test)]
