@@ -117,7 +117,10 @@ impl Bench {
     }
 
     pub(crate) fn fingerprint(&mut self) -> Result<String> {
-        Ok(self.newsroom.fingerprint()?)
+        let archive = self.newsroom.matcher().map(|it| it.fingerprint()).transpose()?.flatten();
+        let judge = self.newsroom.fingerprint()?;
+        let with = |it: String| newsjury_agents::fingerprint((judge.clone() + &it).as_bytes());
+        Ok(archive.map_or(judge.clone(), with))
     }
 
     pub(super) fn about(&mut self) -> Result<About> {
@@ -160,7 +163,7 @@ impl Bench {
         check_one(
             &mut self.newsroom,
             article,
-            Request { with_evidence: true, prior: self.prior, reads_all: false },
+            Request { with_evidence: true, prior: self.prior, ..Request::default() },
         )
     }
 

@@ -2,7 +2,6 @@
 //! its finding is the same alone and in any queue.
 
 use newsjury_agents::articles::Article;
-use newsjury_agents::models::fingerprint;
 use newsjury_agents::{Panel, Progress, Unscored, Writer};
 
 use super::archive::Matcher;
@@ -42,6 +41,8 @@ struct Seat {
 pub struct Request {
     /// Whether findings quote the sentences behind each score.
     pub with_evidence: bool,
+    /// Whether that leaves out the search for a contradiction, which takes a further model.
+    pub skips_contradictions: bool,
     /// The share of articles that is expected to have the positive label.
     pub prior: Option<f64>,
     /// Whether a text is read even if no model was measured on its language, for the sake of its
@@ -111,11 +112,14 @@ impl Newsroom {
         seated.find(|checker| model.is_none_or(|model| checker.scorer.model() == model))
     }
 
-    /// Changes with whatever decides a finding, the archive's contents included.
+    /// Changes with whatever decides a finding, but for the archive.
     pub(crate) fn fingerprint(&mut self) -> Result<String> {
-        let archive = self.matcher.as_mut().map(Matcher::fingerprint).transpose()?.flatten();
-        let judge = self.lead()?.fingerprint();
-        Ok(archive.map_or(judge.clone(), |it| fingerprint((judge + &it).as_bytes())))
+        Ok(self.lead()?.fingerprint())
+    }
+
+    /// `None` for a panel whose findings cite no fact-checks.
+    pub(crate) fn matcher(&mut self) -> Option<&mut Matcher> {
+        self.matcher.as_mut()
     }
 
     pub(crate) fn has_ensemble(&mut self) -> Result<bool> {
@@ -164,7 +168,7 @@ impl Newsroom {
     pub(crate) fn assess(
         &mut self,
         articles: Vec<Article>,
-        Request { with_evidence, prior, reads_all }: Request,
+        Request { with_evidence, skips_contradictions, prior, reads_all }: Request,
         progress: Progress,
     ) -> Result<Vec<(Finding, Scored)>> {
         let (mut waiting, mut done) = (vec![Vec::new(); self.seats.len()], Vec::new());
@@ -185,7 +189,14 @@ impl Newsroom {
             }
             let assessed = match &self.seats[seat].fault {
                 Some(fault) => articles.into_iter().map(|it| self.failed(it, fault)).collect(),
-                None => self.checker(seat)?.assess(articles, with_evidence, prior, progress)?,
+                None => {
+                    let checker = self.checker(seat)?;
+                    let mut assessed = checker.assess(articles, with_evidence, prior, progress)?;
+                    if with_evidence && !skips_contradictions {
+                        checker.add_contradictions(&mut assessed);
+                    }
+                    assessed
+                }
             };
             done.extend(rows.into_iter().zip(assessed));
         }

@@ -104,22 +104,22 @@ impl Checker {
             let text = Profile::new(&scored.article, &self.scorer.plan.cues);
             (self.judge.finding(&scored, &text, prior.as_ref()), scored)
         };
-        let mut assessed: Vec<_> = scored.into_iter().map(judged).collect();
-        for (finding, scored) in assessed.iter_mut().filter(|_| with_evidence) {
-            self.add_contradiction(finding, &scored.article);
-        }
-        Ok(assessed)
+        Ok(scored.into_iter().map(judged).collect())
     }
 
-    /// It takes a further model, and the verdict stands without it.
-    fn add_contradiction(&mut self, finding: &mut Finding, article: &Article) {
-        let is_understood = finding.language == "en" && finding.has_grounds();
-        let Some(entailment) = self.entailment.as_ref().filter(|_| is_understood) else { return };
-        match entailment.contradiction(article) {
-            Ok(found) => finding.contradiction = found,
-            Err(error) => {
-                tracing::warn!("contradictions are not looked for: {error}");
-                self.entailment = None;
+    /// It takes a further model, and the verdicts stand without it.
+    pub(crate) fn add_contradictions(&mut self, assessed: &mut [(Finding, Scored)]) {
+        for (finding, scored) in assessed {
+            let is_understood = finding.language == "en" && finding.has_grounds();
+            let Some(entailment) = self.entailment.as_ref().filter(|_| is_understood) else {
+                continue;
+            };
+            match entailment.contradiction(&scored.article) {
+                Ok(found) => finding.contradiction = found,
+                Err(error) => {
+                    tracing::warn!("contradictions are not looked for: {error}");
+                    self.entailment = None;
+                }
             }
         }
     }

@@ -8,19 +8,32 @@ use std::sync::Once;
 
 use newsjury_text::first_characters;
 
+use crate::choices::Choices;
+
 /// A refusal, with the file, the line where there is one, and the way out.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct ReadError {
     message: String,
     is_of_other_kind: bool,
+    choices: Box<Choices>,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, ReadError>;
 
 impl ReadError {
     pub(crate) fn new(problem: impl Display) -> Self {
-        Self { message: problem.to_string(), is_of_other_kind: false }
+        Self { message: problem.to_string(), is_of_other_kind: false, choices: Box::default() }
+    }
+
+    /// The sheets and columns that another try could name.
+    pub fn choices(&self) -> &Choices {
+        &self.choices
+    }
+
+    pub(crate) fn offering(mut self, fill: impl FnOnce(&mut Choices)) -> Self {
+        fill(&mut self.choices);
+        self
     }
 
     pub(crate) fn at(line: usize, problem: impl Display) -> Self {

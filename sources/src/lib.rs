@@ -9,6 +9,7 @@
 #[cfg(feature = "articles")]
 pub mod articles;
 mod cells;
+mod choices;
 mod error;
 mod header;
 mod lines;

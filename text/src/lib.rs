@@ -12,7 +12,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Groups`] finds the texts that tell the same story:
+//! [`Groups`] finds the texts that repeat each other, and [`Stories`] also those in other words:
 //!
 //! ```
 //! let texts = [
@@ -24,6 +24,7 @@
 //! ```
 
 mod article;
+mod dates;
 mod groups;
 pub mod language;
 mod markup;
@@ -31,16 +32,19 @@ mod passage;
 mod sentences;
 mod sketch;
 mod span;
+mod stories;
 mod traced;
 mod words;
 
 pub use article::{Article, Provenance, text_digest};
+pub use dates::day_number;
 pub use groups::Groups;
 pub use markup::{is_html, without_markup};
 pub use passage::{Blank, Editor, Extent, OutletsError, Passage, Sentence, ShortcutRules};
 pub use sentences::sentences;
 pub use sketch::Sketch;
 pub use span::Span;
+pub use stories::{Gist, Stories};
 pub use words::{Word, phrase_key, words};
 
 /// The start of a text, or all of one that is no longer.

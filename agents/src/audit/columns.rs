@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use newsjury_sources::listed;
-use newsjury_text::words;
+use newsjury_text::{day_number, words};
 
 use super::evidence::{EXCLUSIVE_RATIO, Evidence, Sample};
 use super::report::{Giveaway, Kind};
-use super::{dates, wording};
+use super::wording;
 
 /// The share of a column's filled cells that must be numbers or dates for it to have a range.
 const ORDERED_SHARE: f64 = 0.8;
@@ -79,7 +79,7 @@ fn categories(kind: Kind, name: &str, cells: &[&str], sample: &Sample<'_>) -> Op
 fn range(name: &str, cells: &[&str], sample: &Sample<'_>) -> Option<Giveaway> {
     let number = |cell: &str| cell.trim().parse().ok().filter(|number: &f64| number.is_finite());
     let filled = cells.iter().filter(|cell| !cell.trim().is_empty()).count();
-    let readings: [fn(&str) -> Option<f64>; 2] = [number, dates::ordinal];
+    let readings: [fn(&str) -> Option<f64>; 2] = [number, day_number];
     let positions = (readings.iter())
         .map(|read| cells.iter().map(|cell| read(cell)).collect::<Vec<_>>())
         .find(|it| it.iter().flatten().count() as f64 >= ORDERED_SHARE * filled as f64)?;

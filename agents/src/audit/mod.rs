@@ -2,7 +2,6 @@
 //! give the label away, repeats, conflicting labels and empty rows.
 
 mod columns;
-mod dates;
 mod evidence;
 mod report;
 mod wording;

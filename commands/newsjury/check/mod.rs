@@ -72,7 +72,8 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let explainer =
         args.explain.then(|| Explainer::new(&mut newsroom, args.explain_model.as_deref()));
     let (mut explainer, mut out, mut failures) = (explainer.transpose()?, stdout().lock(), 0);
-    let request = Request { with_evidence: !args.no_evidence, prior: args.prior, reads_all: false };
+    let request =
+        Request { with_evidence: !args.no_evidence, prior: args.prior, ..Request::default() };
     let check = |batch, progress: Progress| {
         let assessed = newsroom.assess(batch, request, progress)?.into_iter();
         let mut checked = Vec::from_iter(assessed.map(|(finding, it)| (it.article, finding)));

@@ -15,6 +15,7 @@ use super::options::ReadOptions;
 use super::records::{self, Record, Spool, Spooled};
 use super::source::Source;
 use super::{delimited, job_titles, parquet_table, plain_text};
+use crate::choices::Choices;
 use crate::error::{ReadError, Result};
 
 type Rows<'a> = Box<dyn Iterator<Item = Result<Vec<String>>> + Send + 'a>;
@@ -48,6 +49,17 @@ pub(super) struct ArticleFile {
     options: Arc<ReadOptions>,
     /// Set once a doubt about the last row has been told, since there are several passes.
     doubted: OnceLock<()>,
+}
+
+impl Contents {
+    fn choices(&self, header: &[String]) -> Choices {
+        let columns = header.to_vec();
+        match self {
+            Self::Read(Layout::Table(table), _) => Choices { columns, ..table.choices.clone() },
+            Self::Read(Layout::Text, _) | Self::Spooled(..) => Choices::default(),
+            Self::Read(..) => Choices { columns, ..Choices::default() },
+        }
+    }
 }
 
 impl Opener {
@@ -121,8 +133,9 @@ impl ArticleFile {
             true => Err(ReadError::new("is empty")),
             false => Columns::find(&header, naming),
         };
-        let columns =
-            columns.map_err(|error| if is_json { error.of_other_kind() } else { error })?;
+        let columns = columns
+            .map_err(|error| error.offering(|it| *it = contents.choices(&header)))
+            .map_err(|error| if is_json { error.of_other_kind() } else { error })?;
         let used = used_columns(&header, &columns, &options);
         if let Contents::Read(Layout::Parquet, source) = &contents {
             parquet_table::check_size(source.handle()?, &used, options.limit)?;
@@ -134,6 +147,14 @@ impl ArticleFile {
             file.columns.title = None;
         }
         Ok(file)
+    }
+
+    pub(super) fn choices(&self) -> Choices {
+        let choices = self.contents.choices(&self.header);
+        let Columns { id, title, text, .. } = self.columns;
+        let [id_column, title_column, text_column] =
+            [id, title, Some(text)].map(|column| choices.columns.get(column?).cloned());
+        Choices { id_column, title_column, text_column, ..choices }
     }
 
     fn has_job_titles(&self, column: usize) -> bool {

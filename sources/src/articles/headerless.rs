@@ -7,6 +7,7 @@ use tracing::info;
 use super::columns::{Role, role_of};
 use super::options::ReadOptions;
 use crate::cells::split_row;
+use crate::choices::Choices;
 use crate::error::{ReadError, Result};
 use crate::header::Header;
 use crate::lines::Lines;
@@ -22,6 +23,8 @@ pub(super) struct Table {
     pub(super) lines_to_skip: usize,
     /// A sheet's rows may be of any width.
     pub(super) is_sheet: bool,
+    /// The sheets of its workbook, and which one it is.
+    pub(super) choices: Choices,
 }
 
 /// A file's first rows, parted by the separator that gives all of them one width.
@@ -108,8 +111,10 @@ pub(super) fn table(
         if number.is_some() && header.known_names == 0 {
             info!("Reading the first row as a header. If it is an article, add --no-header");
         }
-        return Ok(Table { lines_to_skip: header.lines_above + 1, header, is_sheet });
+        let lines_to_skip = header.lines_above + 1;
+        return Ok(Table { lines_to_skip, header, is_sheet, choices: Choices::default() });
     }
+    let names = (1..=grid.width()).map(|number| number.to_string()).collect();
     if number.is_none() {
         let length = |&column: &usize| {
             grid.rows.iter().flat_map(|it| it.get(column)).map(String::len).sum::<usize>()
@@ -118,11 +123,11 @@ pub(super) fn table(
         return Err(ReadError::new(format!(
             "the table has no header, such as id,text,label; give the number of the column of \
              texts, as in --text-column {longest}. If the file is one article, add --input-format text"
-        )));
+        ))
+        .offering(|it| it.columns = names));
     }
-    let names = (1..=grid.width()).map(|number| number.to_string()).collect();
     let header = Header { names, separator: grid.separator, ..Header::default() };
-    Ok(Table { header, lines_to_skip: 0, is_sheet })
+    Ok(Table { header, lines_to_skip: 0, is_sheet, choices: Choices::default() })
 }
 
 fn is_header(header: &Header, grid: &Grid, lines: &[String], options: &ReadOptions) -> bool {

@@ -19,6 +19,7 @@ use super::options::ReadOptions;
 use super::source::unpacked_name;
 use super::survey::{LabelSurvey, RowSurvey};
 use crate::Shard;
+use crate::choices::Choices;
 use crate::error::{ReadError, Result, listed, quoted};
 
 /// Files that have been read through once and found sound.
@@ -81,6 +82,11 @@ impl Input {
     /// The names of the cells in [`Article::kept`].
     pub fn kept_columns(&self) -> &[String] {
         &self.kept_columns
+    }
+
+    /// The sheets and columns of the first file, and those that are read.
+    pub fn choices(&self) -> Choices {
+        self.parts.first().map(|part| part.file.choices()).unwrap_or_default()
     }
 
     /// A new pass over the articles, in order. It fails only if a file has changed or gone.

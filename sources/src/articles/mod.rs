@@ -47,4 +47,5 @@ pub use newsjury_text::Article;
 pub use options::{Format, ReadOptions};
 pub use stream::{Stream, StreamRow};
 
+pub use crate::choices::Choices;
 pub use crate::error::ReadError;

@@ -42,33 +42,50 @@ enum Workbook {
 pub(super) fn table(source: &Source, options: &ReadOptions) -> Result<(Source, Table)> {
     without_panic(WHAT, || {
         let mut workbook = Workbook::open(source)?;
-        let mut size = Size::of(source)?;
-        let mut tables = Vec::new();
-        for name in candidates(workbook.sheets(), options)? {
-            let (file, rounded) = workbook.copy(&name, &mut size)?;
-            let copy = Source::of_text(file);
-            if let Some(header) = delimited::header(&first_lines(copy.lines()?)?, options) {
-                tables.push((name, copy, rounded, Header { separator: Some(','), ..header }));
-            }
-        }
-        if tables.iter().any(|(.., header)| header.has_strong_name) {
-            tables.retain(|(.., header)| header.has_strong_name);
-        }
-        if tables.len() > 1 {
-            let names = listed(tables.iter().map(|(name, ..)| name));
-            let problem = format!("the articles could be in any of {names}; choose with --sheet");
-            return Err(ReadError::new(problem));
-        }
-        let (_, copy, rounded, header) = tables.pop().ok_or_else(|| ReadError::new("is empty"))?;
-        let table = headerless::table(Some(header), &first_lines(copy.lines()?)?, true, options)?;
-        match find_role(Role::Id, &table.header.names, options)?.and_then(|id| rounded.get(&id)) {
-            Some(row) => Err(ReadError::new(format!(
-                "row {row}: the id is a number with more digits than a spreadsheet keeps; store the \
-                 ids as text, or name another column with --id-column"
-            ))),
-            None => Ok((copy, table)),
-        }
+        let sheets = workbook.sheets().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        let sheets: Vec<_> = sheets.map(|sheet| sheet.name.clone()).collect();
+        let chosen = chosen_table(&mut workbook, source, options);
+        let (copy, mut table) =
+            chosen.map_err(|it| it.offering(|it| it.sheets.clone_from(&sheets)))?;
+        table.choices.sheets = sheets;
+        Ok((copy, table))
     })
+}
+
+fn chosen_table(
+    workbook: &mut Workbook,
+    source: &Source,
+    options: &ReadOptions,
+) -> Result<(Source, Table)> {
+    let mut size = Size::of(source)?;
+    let mut tables = Vec::new();
+    for name in candidates(workbook.sheets(), options)? {
+        let (file, rounded) = workbook.copy(&name, &mut size)?;
+        let copy = Source::of_text(file);
+        if let Some(header) = delimited::header(&first_lines(copy.lines()?)?, options) {
+            tables.push((name, copy, rounded, Header { separator: Some(','), ..header }));
+        }
+    }
+    if tables.iter().any(|(.., header)| header.has_strong_name) {
+        tables.retain(|(.., header)| header.has_strong_name);
+    }
+    if tables.len() > 1 {
+        let names = listed(tables.iter().map(|(name, ..)| name));
+        let problem = format!("the articles could be in any of {names}; choose with --sheet");
+        return Err(ReadError::new(problem));
+    }
+    let (name, copy, rounded, header) = tables.pop().ok_or_else(|| ReadError::new("is empty"))?;
+    let mut table = headerless::table(Some(header), &first_lines(copy.lines()?)?, true, options)?;
+    table.choices.sheet = Some(name);
+    let id = find_role(Role::Id, &table.header.names, options)?;
+    match id.and_then(|id| rounded.get(&id)) {
+        Some(row) => Err(ReadError::new(format!(
+            "row {row}: the id is a number with more digits than a spreadsheet keeps; store the \
+             ids as text, or name another column with --id-column"
+        ))
+        .offering(|it| it.columns = table.header.names)),
+        None => Ok((copy, table)),
+    }
 }
 
 fn candidates(sheets: &[Sheet], options: &ReadOptions) -> Result<Vec<String>> {

@@ -5,7 +5,7 @@ const MONTHS: [&str; 12] =
 const MAX_DATE_BYTES: usize = 40;
 
 /// YYYYMMDD. Where day and month could be either way round, only the year counts.
-pub(super) fn ordinal(cell: &str) -> Option<f64> {
+pub fn day_number(cell: &str) -> Option<f64> {
     if cell.len() > MAX_DATE_BYTES {
         return None;
     }
@@ -29,16 +29,16 @@ pub(super) fn ordinal(cell: &str) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use super::ordinal;
+    use super::day_number;
 
     #[test]
     fn spellings_of_one_day_agree() {
         for date in
             ["February 19, 2018 ", "19-Feb-18", "Mon, 19 Feb 2018 10:00", "2018-02-19T10:00"]
         {
-            assert_eq!(ordinal(date), Some(20_180_219.0), "{date}");
+            assert_eq!(day_number(date), Some(20_180_219.0), "{date}");
         }
-        assert_eq!(ordinal("01/02/2018"), ordinal("02/01/2018"));
-        assert_eq!(ordinal("markets"), None);
+        assert_eq!(day_number("01/02/2018"), day_number("02/01/2018"));
+        assert_eq!(day_number("markets"), None);
     }
 }
