@@ -21,6 +21,8 @@
 #[doc(hidden)]
 pub mod commands;
 mod desk;
+#[doc(hidden)]
+pub mod invocation;
 mod newsroom;
 mod notices;
 
@@ -40,5 +42,7 @@ pub use self::newsroom::finding::{
 };
 pub use self::newsroom::room::{Newsroom, Request};
 pub use self::newsroom::stance::Stance;
+pub use self::newsroom::tables::{Features, Tables};
 pub use self::newsroom::triage;
 pub use self::newsroom::wording::Wording;
+pub use self::notices::with_listener;

@@ -1,8 +1,9 @@
-//! The libraries' notices, as lines for a terminal or for the desk's page.
+//! The libraries' notices, as lines for a terminal, the desk's page or another program.
 
 use std::fmt;
 use std::io::{self, Write};
-use std::sync::mpsc::{Sender, channel};
+use std::sync::Arc;
+use std::sync::mpsc::channel;
 
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
@@ -24,15 +25,24 @@ pub(crate) fn notices_to(
 /// Gives the notices of `work`, a line each, to a caller whose user sees no terminal.
 pub(crate) fn with_notices<T>(work: impl FnOnce() -> T) -> (T, String) {
     let (sender, lines) = channel();
-    let result = tracing::subscriber::with_default(notices_to(move || Sent(sender.clone())), work);
-    (result, String::from_utf8_lossy(&lines.try_iter().flatten().collect::<Vec<_>>()).into_owned())
+    let result = with_listener(move |line| drop(sender.send(line)), work);
+    (result, lines.try_iter().collect())
 }
 
-struct Sent(Sender<Vec<u8>>);
+/// Tells `listen` each notice of `work` as it comes, as the line that a command would print.
+pub fn with_listener<T>(
+    listen: impl Fn(String) + Send + Sync + 'static,
+    work: impl FnOnce() -> T,
+) -> T {
+    tracing::subscriber::with_default(notices_to(Arc::new(Told(listen))), work)
+}
 
-impl Write for Sent {
+struct Told<Listen>(Listen);
+
+impl<Listen: Fn(String)> Write for &Told<Listen> {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        self.0.send(line.to_vec()).map_err(io::Error::other).map(|()| line.len())
+        self.0(String::from_utf8_lossy(line).into_owned());
+        Ok(line.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

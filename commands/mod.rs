@@ -12,4 +12,4 @@ mod progress;
 mod server_flags;
 mod terminal;
 
-pub use terminal::{Outcome, run};
+pub use terminal::{Outcome, exit_status, run};

@@ -25,18 +25,23 @@ impl Outcome {
     }
 }
 
-/// Runs a command. An error means that nothing was done: exit 2.
+/// Runs a command as a program's `main`.
 pub fn run(command: fn() -> anyhow::Result<Outcome>) -> ExitCode {
+    exit_status(command).into()
+}
+
+/// Runs a command, once in a process. An error means that nothing was done: exit 2.
+pub fn exit_status(command: fn() -> anyhow::Result<Outcome>) -> u8 {
     notices_to(io::stderr).init();
     match command() {
-        Ok(Outcome::Complete) => ExitCode::SUCCESS,
-        Ok(Outcome::Partial) => ExitCode::from(1),
-        Err(error) if is_caused_by(&error, &[ErrorKind::BrokenPipe]) => ExitCode::SUCCESS,
+        Ok(Outcome::Complete) => 0,
+        Ok(Outcome::Partial) => 1,
+        Err(error) if is_caused_by(&error, &[ErrorKind::BrokenPipe]) => 0,
         Err(error) => {
             let is_full = is_caused_by(&error, &NO_ROOM);
             let remedy = if is_full { "; make room, then run the command again" } else { "" };
             let _ = writeln!(io::stderr(), "error: {error:#}{remedy}");
-            ExitCode::from(2)
+            2
         }
     }
 }

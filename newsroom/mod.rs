@@ -24,5 +24,6 @@ pub(crate) mod run_folder;
 pub(crate) mod scorer;
 pub(crate) mod shipped;
 pub(crate) mod stance;
+pub(crate) mod tables;
 pub mod triage;
 pub(crate) mod wording;

@@ -1,7 +1,8 @@
 //! Users' files, in and out: [`articles`] and [`scores`] are read from them, and [`output`] is
 //! written to them whole or not at all. Notices go to `tracing`.
 //!
-//! The default feature `articles` brings the module of that name, and the libraries that it needs.
+//! The default feature `articles` brings the module of that name, the table writer, scores in
+//! Parquet, and the libraries that they need.
 
 // Scores need only a part of what the readers share.
 #![cfg_attr(not(feature = "articles"), allow(dead_code))]

@@ -7,6 +7,7 @@ use encoding_rs::Encoding;
 use tracing::warn;
 
 use super::columns::{Columns, position};
+use super::frame::Frame;
 use super::input_file::InputFile;
 use super::json::{Document, Objects, Values};
 use super::layout::{Form, Layout};
@@ -33,6 +34,7 @@ enum Contents {
     Read(Layout, Source),
     /// With whether its links lead to more than it holds.
     Spooled(Spooled, bool),
+    Held(Frame),
 }
 
 #[derive(Debug)]
@@ -57,7 +59,7 @@ impl Contents {
         match self {
             Self::Read(Layout::Table(table), _) => Choices { columns, ..table.choices.clone() },
             Self::Read(Layout::Text, _) | Self::Spooled(..) => Choices::default(),
-            Self::Read(..) => Choices { columns, ..Choices::default() },
+            Self::Read(..) | Self::Held(_) => Choices { columns, ..Choices::default() },
         }
     }
 }
@@ -111,6 +113,12 @@ impl Opener {
 }
 
 impl ArticleFile {
+    pub(super) fn of_frame(frame: Frame, options: &ReadOptions) -> Result<Self> {
+        let name = frame.name.clone();
+        Self::new(name.clone(), None, Contents::Held(frame), Arc::new(options.clone()))
+            .map_err(|error| error.in_file(&name))
+    }
+
     fn new(
         name: String,
         label: Option<String>,
@@ -126,6 +134,7 @@ impl ArticleFile {
             Contents::Read(Layout::Text, _) => (plain_text::header(), usual),
             Contents::Read(json, source) => (objects(json, source, &options)?.header()?, &*options),
             Contents::Spooled(..) => (records::HEADER.map(String::from).to_vec(), usual),
+            Contents::Held(frame) => (frame.header.clone(), &*options),
         };
         let is_json =
             matches!(contents, Contents::Read(Layout::JsonLines | Layout::JsonDocument, _));
@@ -139,6 +148,9 @@ impl ArticleFile {
         let used = used_columns(&header, &columns, &options);
         if let Contents::Read(Layout::Parquet, source) = &contents {
             parquet_table::check_size(source.handle()?, &used, options.limit)?;
+        }
+        if let Contents::Held(frame) = &contents {
+            frame.check(columns.text)?;
         }
         let doubted = OnceLock::new();
         let mut file = Self { name, label, header, columns, used, contents, options, doubted };
@@ -169,7 +181,15 @@ impl ArticleFile {
 
     /// Whether its cells are as someone else wrote them.
     pub(super) fn is_table(&self) -> bool {
-        matches!(self.contents, Contents::Read(..)) && !self.is_plain_text()
+        !matches!(self.contents, Contents::Spooled(..)) && !self.is_plain_text()
+    }
+
+    /// Its frame, if that is a part of a larger corpus.
+    pub(super) fn as_part(&self) -> Option<&Frame> {
+        match &self.contents {
+            Contents::Held(frame) if !frame.numbers.is_empty() => Some(frame),
+            _ => None,
+        }
     }
 
     pub(super) fn has_links(&self) -> bool {
@@ -202,12 +222,15 @@ impl ArticleFile {
         let (header, columns) = (&self.header, &self.columns);
         Ok(match &self.contents {
             Contents::Spooled(rows, _) => Box::new(rows.rows()),
+            Contents::Held(frame) => {
+                Box::new(frame.rows.iter().map(|row| Ok(Frame::cells(row, columns.text))))
+            }
             Contents::Read(Layout::Text, source) => {
                 Box::new([Ok(vec![String::new(), plain_text::whole(source.lines()?)?])].into_iter())
             }
             Contents::Read(Layout::Parquet, source) => {
                 let mut rows = parquet_table::Rows::new(source.handle()?, &self.used)?;
-                Box::new(from_fn(move || rows.next_cells(columns.text).transpose()))
+                Box::new(from_fn(move || rows.next_cells(Some(columns.text)).transpose()))
             }
             Contents::Read(Layout::Table(table), source) => {
                 let mut lines = source.lines()?;

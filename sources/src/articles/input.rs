@@ -12,6 +12,7 @@ use super::fields::remove_markup;
 use super::file::{ArticleFile, Opener};
 use super::folder;
 use super::follow::follow_links;
+use super::frame::Frame;
 use super::input_file::InputFile;
 use super::labels::{Labels, Meaning};
 use super::links::is_link;
@@ -51,6 +52,15 @@ impl Input {
         for file in files.iter_mut().filter(|file| options.follows_links && file.has_links()) {
             follow_links(file, &mut opener)?;
         }
+        Self::of(files, options)
+    }
+
+    /// The same for a table in memory. No link is followed.
+    pub fn of_frame(frame: Frame, options: &ReadOptions) -> Result<Self> {
+        Self::of(vec![ArticleFile::of_frame(frame, options)?], options)
+    }
+
+    fn of(files: Vec<ArticleFile>, options: &ReadOptions) -> Result<Self> {
         let labels = Labels::new(&files, options)?;
         let kept_columns = kept_columns(&files, options)?;
         let parts = id_prefixes(&files).into_iter().zip(files).map(|(id_prefix, file)| {
@@ -107,7 +117,7 @@ impl Input {
         let copy = |column: Option<usize>| column.map(|it| cells[it].clone()).unwrap_or_default();
         let mut article = Article::new(copy(columns.title), "");
         article.id = match copy(columns.id).trim() {
-            "" => format!("{}{row}", part.id_prefix),
+            "" => format!("{}{}", part.id_prefix, file.as_part().map_or(row, |it| it.number(row))),
             id => id.to_owned(),
         };
         if let Some(name) = &file.label {
@@ -168,7 +178,11 @@ impl Input {
         if len == 0 {
             return Err(ReadError::new("there are no articles to read"));
         }
-        labels.report(&self.labels.names)?;
+        match labels.report(&self.labels.names) {
+            // The rest of the corpus may have the labels that a part lacks.
+            Err(problem) if self.parts[0].file.as_part().is_some() => warn!("{problem}"),
+            report => report?,
+        }
         rows.report();
         Ok((len, hasher.finalize().to_hex()[..16].to_owned()))
     }

@@ -3,7 +3,8 @@
 //!
 //! [`Input::open`] reads the files through once, so that a broken one is refused before any model
 //! work, and gives its notices through `tracing`. [`Input::articles`] then streams the rows.
-//! A [`Stream`] reads JSON Lines from stdin in one pass, as they come.
+//! A [`Stream`] reads JSON Lines from stdin in one pass, as they come, and
+//! [`Input::of_frame`] a table that is in memory.
 
 mod columns;
 mod delimited;
@@ -14,6 +15,7 @@ mod fields;
 mod file;
 mod folder;
 mod follow;
+mod frame;
 mod gzip;
 mod handle;
 mod headerless;
@@ -26,7 +28,7 @@ mod labels;
 mod layout;
 mod links;
 mod options;
-mod parquet_table;
+pub(crate) mod parquet_table;
 mod pdf;
 mod plain_text;
 mod records;
@@ -40,6 +42,7 @@ mod word;
 mod workbook;
 mod zipped;
 
+pub use frame::Frame;
 pub use html::json_ld;
 pub use input::Input;
 pub use input_file::InputFile;

@@ -3,6 +3,8 @@
 mod form;
 mod part;
 mod spare;
+#[cfg(feature = "articles")]
+pub mod table;
 
 use std::borrow::Cow;
 use std::fs::{self, OpenOptions};

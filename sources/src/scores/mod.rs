@@ -4,6 +4,8 @@
 
 mod bounded;
 mod json_lines;
+#[cfg(feature = "articles")]
+mod parquet;
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
@@ -32,7 +34,7 @@ pub enum TableError {
 
 type Result<T> = std::result::Result<T, TableError>;
 
-/// CSV or JSON Lines, of which one row is in memory at a time.
+/// CSV, JSON Lines or Parquet, of which one row is in memory at a time.
 pub struct Table {
     path: PathBuf,
     reader: csv::Reader<Bounded<Box<dyn Read>>>,
@@ -52,6 +54,12 @@ impl Table {
             Box::new(io::stdin())
         } else {
             Box::new(File::open(path).map_err(unreadable)?)
+        };
+        #[cfg(feature = "articles")]
+        let bytes = {
+            let is_file = path != Path::new("-") && path.is_file();
+            let file = is_file.then(|| File::open(path)).transpose().map_err(unreadable)?;
+            parquet::AsCsv::if_parquet(bytes, file).map_err(unreadable)?
         };
         let mut text = AsCsv::if_json(decoded(bytes, None)).map_err(unreadable)?;
         let mut head = Vec::new();

@@ -1,11 +1,14 @@
 //! Parquet, row by row. Only the columns in use are unpacked, one page of each at a time.
 
 mod pages;
+mod time;
 
-use std::io::{Seek, SeekFrom};
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::iter::from_fn;
 use std::sync::Arc;
 
-use parquet::basic::ConvertedType;
+use parquet::basic::{ConvertedType, LogicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{AsBytes, DataType};
 use parquet::errors::ParquetError;
@@ -19,6 +22,7 @@ use self::pages::{Pages, grown_too_far};
 use super::columns::nested_text;
 use super::gzip::grows_too_far;
 use super::handle::Handle;
+use super::source::Source;
 use crate::error::{ReadError, Result, without_panic};
 use crate::lines::{MAX_ROW_BYTES, over_the_limit};
 
@@ -34,21 +38,48 @@ pub(super) fn header(file: Handle) -> Result<Vec<String>> {
     Ok(fields.iter().map(|field| field.name().to_owned()).collect())
 }
 
+/// The names and the rows of the columns that are `wanted`, in a table that holds no articles.
+/// Without a `file`, its `bytes` are copied to one.
+pub(crate) fn whole_table(
+    file: Option<File>,
+    bytes: Box<dyn Read>,
+    wanted: fn(&str) -> bool,
+) -> Result<(Vec<String>, impl Iterator<Item = Result<Vec<String>>> + Send + 'static)> {
+    let file = match file {
+        Some(file) => Handle::new(file),
+        None => Source::copy(bytes, None)?.handle()?,
+    };
+    let (used, names): (Vec<_>, _) =
+        header(file.clone())?.into_iter().enumerate().filter(|(_, name)| wanted(name)).unzip();
+    check_size(file.clone(), &used, None)?;
+    let mut rows = Rows::new(file, &used)?;
+    let chosen = move |mut cells: Vec<String>| {
+        used.iter().map(|&column| std::mem::take(&mut cells[column])).collect()
+    };
+    Ok((names, from_fn(move || rows.next_cells(None).map(|it| it.map(&chosen)).transpose())))
+}
+
+struct Column {
+    place: usize,
+    logical: Option<LogicalType>,
+    int96: Option<time::Column>,
+}
+
 pub(super) struct Rows {
     rows: RowIter<'static>,
     /// In ascending order.
-    used: Vec<usize>,
+    used: Vec<Column>,
     width: usize,
     number: usize,
 }
 
 impl Rows {
     pub(super) fn new(file: Handle, used: &[usize]) -> Result<Self> {
-        let reader = open(file)?;
-        without_panic(WHAT, || Self::of(reader, used))
+        let reader = open(file.clone())?;
+        without_panic(WHAT, || Self::of(file, reader, used))
     }
 
-    fn of(reader: SerializedFileReader<Pages>, used: &[usize]) -> Result<Self> {
+    fn of(handle: Handle, reader: SerializedFileReader<Pages>, used: &[usize]) -> Result<Self> {
         let file = reader.metadata().file_metadata();
         let all = file.schema().get_fields();
         // The library cannot read intervals, so they stay blank.
@@ -62,37 +93,61 @@ impl Rows {
         let fields = used.iter().map(|&column| Arc::clone(&all[column]));
         let schema = Type::group_type_builder(file.schema().name()).with_fields(fields.collect());
         let (schema, width) = (schema.build().map_err(unreadable)?, all.len());
+        let leaves = file.schema_descr();
+        let column = |place: usize| {
+            let leaf =
+                (0..leaves.num_columns()).find(|&it| leaves.get_column_root_idx(it) == place);
+            let int96 = match leaf.filter(|_| time::is_int96(&all[place])) {
+                Some(leaf) => Some(time::int96_column(Arc::new(open(handle.clone())?), leaf)),
+                None => None,
+            };
+            Ok(Column {
+                place,
+                logical: all[place].get_basic_info().logical_type_ref().cloned(),
+                int96,
+            })
+        };
+        let used = used.into_iter().map(column).collect::<Result<_>>()?;
         let rows = RowIter::from_file_into(Box::new(reader)).project(Some(schema));
         // A batch keeps the pages of all its values in memory.
         let rows = rows.map_err(unreadable)?.with_batch_size(1);
         Ok(Self { rows, used, width, number: 0 })
     }
 
-    /// Columns that are not in use are blank.
-    pub(super) fn next_cells(&mut self, text_column: usize) -> Result<Option<Vec<String>>> {
+    /// Columns that are not in use are blank. Beside a text, a list holds paragraphs, and
+    /// otherwise names.
+    pub(super) fn next_cells(&mut self, text_column: Option<usize>) -> Result<Option<Vec<String>>> {
         let row = without_panic(WHAT, || self.rows.next().transpose().map_err(unreadable))?;
         let Some(row) = row else { return Ok(None) };
         self.number += 1;
         let fault = |problem| ReadError::new(format!("row {}: {problem}", self.number));
         let mut cells = vec![String::new(); self.width];
-        for (&column, (_, field)) in self.used.iter().zip(row.into_columns()) {
-            let value = match field {
-                Field::Bytes(bytes) if column != text_column && is_binary_id(bytes.data()) => bytes
+        for (column, (_, field)) in self.used.iter_mut().zip(row.into_columns()) {
+            let is_text = Some(column.place) == text_column;
+            let time = match &mut column.int96 {
+                Some(times) => {
+                    without_panic(WHAT, || times.next().transpose().map_err(unreadable))?
+                }
+                None => time::text(&field, column.logical.as_ref()),
+            };
+            let value = match time.map_or(field, Field::Str) {
+                Field::Bytes(bytes) if !is_text && is_binary_id(bytes.data()) => bytes
                     .data()
                     .iter()
                     .map(|byte| format!("{byte:02x}"))
                     .collect::<Vec<_>>()
                     .concat()
                     .into(),
-                other => value(other),
+                other => without_panic(WHAT, || Ok(value(other)))?,
             };
-            cells[column] = match value {
+            cells[column.place] = match value {
                 Value::Null => String::new(),
                 Value::String(text) => text,
                 Value::Array(parts) if parts.iter().all(Value::is_string) => {
-                    Vec::from_iter(parts.iter().filter_map(Value::as_str)).join("\n\n")
+                    let joint = if text_column.is_some() { "\n\n" } else { "|" };
+                    Vec::from_iter(parts.iter().filter_map(Value::as_str)).join(joint)
                 }
-                Value::Array(_) | Value::Object(_) if column == text_column => {
+                Value::Array(_) | Value::Object(_) if is_text => {
                     return Err(fault(nested_text()));
                 }
                 other => other.to_string(),
@@ -196,6 +251,7 @@ fn value(field: Field) -> Value {
         }
         // NaN becomes null.
         Field::Double(number) => number.into(),
+        Field::Float(number) => number.to_string().parse::<f64>().ok().into(),
         // The library ends a whole one with a point.
         Field::Decimal(_) => field.to_string().trim_end_matches('.').into(),
         Field::ListInternal(list) => list.elements().iter().cloned().map(value).collect(),

@@ -122,3 +122,25 @@ fn a_folder_gives_its_files_by_name_and_leaves_the_clutter() {
     assert_eq!(rows(Some(2)), expected[..2]);
     assert_eq!(named[0].paths().len(), 3);
 }
+
+#[test]
+fn a_frame_gives_an_article_for_each_row_as_a_file_would() {
+    use crate::articles::{Frame, Input};
+
+    let frame = |nested, numbers| {
+        let long = "a".repeat(10_000_001);
+        let rows = [["Vote", "<p>It <b>passed</b>.</p>", "satire"], ["", "", ""], ["", &long, ""]];
+        let rows = rows.map(|row| row.map(String::from).to_vec()).to_vec();
+        let header = ["Headline", "Body", "label"].map(String::from).to_vec();
+        Input::of_frame(
+            Frame { name: "mine".into(), header, rows, nested, numbers },
+            &super::news(),
+        )
+    };
+    let part = frame(vec![], vec![2, 5, 8]).unwrap();
+    let read: Vec<_> = part.articles().flatten().map(|it| [it.id, it.title, it.text]).collect();
+    assert_eq!(read, [["2", "Vote", "It passed."], ["5", "", ""], ["8", "", ""]]);
+    assert!(part.articles().last().unwrap().unwrap().unread.unwrap().contains("limit"));
+    assert!(frame(vec![], vec![]).unwrap_err().to_string().contains("not among the labels"));
+    assert!(frame(vec![1], vec![]).unwrap_err().to_string().contains("\"Body\" holds nested data"));
+}

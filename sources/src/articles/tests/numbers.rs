@@ -1,8 +1,11 @@
-//! Ids and kept cells that a float could not hold.
+//! Ids and kept cells that a float could not hold, and times.
 
 use std::sync::Arc;
 
-use parquet::data_type::{FixedLenByteArray, FixedLenByteArrayType};
+use parquet::data_type::{
+    ByteArrayType, DataType, FixedLenByteArray, FixedLenByteArrayType, Int32Type, Int64Type, Int96,
+    Int96Type,
+};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
@@ -61,4 +64,39 @@ fn a_workbooks_rounded_number_is_no_id_and_is_not_padded_with_zeros() {
     };
     assert!(cells("a.xlsx", book("7", "x")).unwrap_err().contains("row 2: the id is a number"));
     assert_eq!(cells("a.xlsx", book(IDS[0], "7")).unwrap(), [[IDS[0], "1.2345678901234568E22"]]);
+}
+
+#[test]
+fn parquet_times_read_the_same_in_any_unit() {
+    fn read<T: DataType>(column: &str, values: [T::T; 2]) -> Vec<String> {
+        let schema = format!("message m {{ optional {column}; required binary text; }}");
+        let schema = Arc::new(parse_message_type(&schema).unwrap());
+        let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::default()).unwrap();
+        for value in values {
+            let mut group = writer.next_row_group().unwrap();
+            let mut chunk = group.next_column().unwrap().unwrap();
+            chunk.typed::<T>().write_batch(&[value], Some(&[1, 0]), None).unwrap();
+            chunk.close().unwrap();
+            let mut chunk = group.next_column().unwrap().unwrap();
+            let texts = ["One".into(), "Two".into()];
+            chunk.typed::<ByteArrayType>().write_batch(&texts, None, None).unwrap();
+            chunk.close().unwrap();
+            group.close().unwrap();
+        }
+        let rows = cells("a.parquet", writer.into_inner().unwrap()).unwrap();
+        assert_eq!([&rows[1][1], &rows[3][1]], ["", ""]);
+        rows.into_iter().step_by(2).map(|[_, more]| more).collect()
+    }
+    let stamp = |unit: &str, values| read::<Int64Type>(&format!("int64 more ({unit})"), values);
+    let (noon, before) = ("2024-03-01 12:00:00+00:00", "1969-12-31 23:59:59.999999999+00:00");
+    let seconds = 1_709_294_400;
+    assert_eq!(stamp("TIMESTAMP(NANOS,true)", [seconds * 1_000_000_000, -1]), [noon, before]);
+    assert_eq!(stamp("TIMESTAMP(MILLIS,true)", [seconds * 1000, i64::MAX]), [noon, ""]);
+    let local = ["2024-03-01 12:00:00", "1970-01-01 00:00:00.000001"];
+    assert_eq!(stamp("TIMESTAMP(MICROS,false)", [seconds * 1_000_000, 1]), local);
+    assert_eq!(stamp("TIME(NANOS,false)", [0, 1_500_000_000]), ["00:00:00", "00:00:01.500"]);
+    assert_eq!(read::<Int32Type>("int32 more (DATE)", [19_783, i32::MAX]), ["2024-03-01", ""]);
+    let spark = |day, within: u64| Int96::from(vec![within as u32, (within >> 32) as u32, day]);
+    let values = [spark(2_460_371, 43_200_000_000_000), spark(2_440_587, 86_399_999_999_999)];
+    assert_eq!(read::<Int96Type>("int96 more", values), [noon, before]);
 }
