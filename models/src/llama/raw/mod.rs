@@ -9,6 +9,8 @@
 
 pub(super) mod context;
 mod pooler;
+#[cfg(test)]
+mod product_tests;
 pub(super) mod tap;
 #[cfg(test)]
 mod tests;
