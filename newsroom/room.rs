@@ -14,8 +14,11 @@ use super::scorer::Scored;
 use super::shipped::{self, Fitted};
 use super::wording::Wording;
 
-/// Enough to keep every core busy, and few enough for memory to stay flat.
-const BATCH_ARTICLES: usize = 128;
+/// Enough to keep every core busy, and few enough for memory to stay flat. A GPU waits while a
+/// batch's first articles are cleaned and its last are judged, so it gets more.
+const BATCH_ARTICLES: usize =
+    if cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan")) { 1024 } else { 128 };
+const AWAITED_ARTICLES: usize = 16;
 
 /// Gives articles their findings.
 pub struct Newsroom {
@@ -249,7 +252,7 @@ pub(crate) fn batches(
     mut articles: impl Iterator<Item = Result<Article>>,
     is_awaited: bool,
 ) -> impl Iterator<Item = Result<Vec<Article>>> {
-    let size = if is_awaited { BATCH_ARTICLES / 8 } else { BATCH_ARTICLES };
+    let size = if is_awaited { AWAITED_ARTICLES } else { BATCH_ARTICLES };
     let batches = std::iter::repeat_with(move || articles.by_ref().take(size).collect());
     batches.take_while(|batch: &Result<Vec<_>>| !batch.as_ref().is_ok_and(Vec::is_empty))
 }

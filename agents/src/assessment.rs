@@ -25,6 +25,9 @@ pub struct Assessment {
     pub sentences: usize,
     /// The tokens that the model computed for it: 0 if the reading came from the cache.
     pub computed_tokens: usize,
+    /// If the probes were fitted on this text, its fold, from 0. Weights fitted without that fold
+    /// scored it.
+    pub fitted_fold: Option<usize>,
 }
 
 /// What one sentence did to one agent's score.

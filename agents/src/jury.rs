@@ -7,8 +7,11 @@ use crate::articles::Article;
 use crate::assessment::Assessment;
 use crate::error::{Result, Unscored};
 use crate::panel::Panel;
-use crate::reading::{Read, Reader, Resources, Window, batches};
+use crate::reading::{Read, Reader, Resources, Window};
 use crate::readout::Readout;
+
+/// Before so many articles, a server's model has to show that it is still the same.
+const ASKED_AT_ONCE: usize = 128;
 
 /// A panel's agents on one model, ready to score articles.
 pub struct Jury {
@@ -65,6 +68,11 @@ impl Jury {
         probes.view().layers.last().copied().filter(|_| !probes.view().with_statistics)
     }
 
+    /// Adds nothing to the cache from here on, as suits probes that are used once.
+    pub fn spare_cache(&mut self) {
+        self.reader.cache.stop_writing();
+    }
+
     /// One result per article, in order. Pass many at a time: they are spread over the cores.
     pub fn score(
         &mut self,
@@ -101,15 +109,14 @@ impl Jury {
         with_evidence: bool,
         progress: Progress,
     ) -> Result<Vec<Result<Assessment, Unscored>>> {
-        let passages: Vec<_> = articles.iter().map(|it| self.reader.passage(it)).collect();
         if let Readout::Probe(probes) = &self.readout {
-            let mut assessed = Vec::new();
-            for batch in batches(&passages) {
-                assessed.extend(probes.assess(&mut self.reader, batch, with_evidence, progress)?);
-            }
-            return Ok(assessed);
+            return probes.assess(&mut self.reader, articles, with_evidence, progress);
         }
-        let outcomes = self.reader.read(&passages, false, progress)?;
+        let mut outcomes = Vec::new();
+        for batch in articles.chunks(ASKED_AT_ONCE) {
+            let passages = Vec::from_iter(batch.iter().map(|it| self.reader.passage(it)));
+            outcomes.extend(self.reader.read(&passages, false, progress)?);
+        }
         if self.is_calibrated && self.calibration.is_none() {
             self.calibration = Some(Calibration::read(&mut self.reader)?);
         }

@@ -74,6 +74,7 @@ mod probes;
 mod prompt;
 mod reading;
 mod readout;
+mod relay;
 #[cfg(test)]
 mod tests;
 mod trial;

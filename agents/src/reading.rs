@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use newsjury_models::{
     self as models, Answers, Done, Key, Layers, Progress, Prompts, Questions, Reading, Scale,
@@ -50,8 +50,8 @@ const STATES_WINDOW: WindowSize = WindowSize { bytes: 1200, tokens: 1536 };
 /// About 1,000 words, so that a model that answers sees most articles at once.
 const ANSWERS_WINDOW: WindowSize = WindowSize { bytes: 6000, tokens: 3072 };
 
-/// Those of some 300 articles.
-const BATCH_SENTENCES: usize = 8192;
+/// Those of some 70 articles: enough to keep a GPU busy while the next are cleaned.
+const BATCH_SENTENCES: usize = 2048;
 
 /// What the model made of one passage.
 pub(crate) struct Read {
@@ -81,7 +81,7 @@ pub(crate) struct Reader {
     /// Without it, a passage is one window.
     window_bytes: Option<usize>,
     task: Box<dyn models::Reader>,
-    pub cache: Cache,
+    pub cache: Arc<Cache>,
 }
 
 impl Reader {
@@ -134,11 +134,32 @@ impl Reader {
             scripts: file.asked().iter().map(|agent| wording(file, agent)).collect(),
             max_tokens,
         });
-        Ok(Self { editor, window_bytes, task, cache: Cache::open(&resources.cache)? })
+        Ok(Self { editor, window_bytes, task, cache: Cache::open(&resources.cache)?.into() })
     }
 
     pub fn passage(&self, article: &Article) -> Result<Passage, Unscored> {
         self.editor.passage(article).map_err(unscored)
+    }
+
+    /// Runs of passages whose sentences' states fit in memory together. Each is made when it is
+    /// asked for, on any thread.
+    pub fn batches_of<'a, Articles: IntoIterator<Item = &'a Article>>(
+        &self,
+        articles: Articles,
+    ) -> impl Iterator<Item = Vec<Result<Passage, Unscored>>> + use<'a, Articles> {
+        let (editor, mut articles) = (self.editor.clone(), articles.into_iter());
+        std::iter::from_fn(move || {
+            let (mut batch, mut sentences) = (Vec::new(), 0);
+            for article in articles.by_ref() {
+                let passage = editor.passage(article).map_err(unscored);
+                sentences += passage.as_ref().map_or(0, |it| it.sentences.len());
+                batch.push(passage);
+                if sentences >= BATCH_SENTENCES {
+                    break;
+                }
+            }
+            (!batch.is_empty()).then_some(batch)
+        })
     }
 
     fn windows(&self, passage: &Passage) -> Vec<Text> {
@@ -150,7 +171,7 @@ impl Reader {
 
     /// Whether the cache can tell this model from any other.
     pub fn is_identified(&mut self) -> Result<bool> {
-        Ok(self.task.is_identified(&self.cache)?)
+        Ok(self.task.is_identified(&*self.cache)?)
     }
 
     /// For what `maker` makes of a passage's readings.
@@ -184,7 +205,7 @@ impl Reader {
                 progress(std::mem::take(any_read));
             }
         };
-        let outcomes = perform(&mut *self.task, &texts, &self.cache, is_fresh, &count)?;
+        let outcomes = perform(&mut *self.task, &texts, &*self.cache, is_fresh, &count)?;
         let (mut all, mut start) = (texts.into_iter().zip(outcomes), 0);
         let own = |&end: &usize| {
             let count = end - std::mem::replace(&mut start, end);
@@ -204,20 +225,6 @@ impl Reader {
             Err(reason) => Ok(Err(reason)),
         }
     }
-}
-
-/// Runs of passages whose sentences' states fit in memory together.
-pub(crate) fn batches<T>(mut passages: &[Result<Passage, T>]) -> Vec<&[Result<Passage, T>]> {
-    let mut batches = Vec::new();
-    while !passages.is_empty() {
-        let mut sentences = 0;
-        let fits = passages.iter().take_while(|passage| {
-            sentences += passage.as_ref().map_or(0, |it| it.sentences.len());
-            sentences <= BATCH_SENTENCES
-        });
-        batches.extend(passages.split_off(..fits.count().max(1)));
-    }
-    batches
 }
 
 fn joined(windows: Vec<(Text, Done<Reading>)>) -> Read {

@@ -72,7 +72,7 @@ impl Writer {
 
     /// Keeps new replies out of the cache. They may quote their articles, and would outlast them.
     pub fn stop_caching(&mut self) {
-        self.cache.is_read_only = true;
+        self.cache.stop_writing();
     }
 
     /// One result per article, in order. Each may have a brief of its own. Pass many at a time:

@@ -197,14 +197,19 @@ impl Scorer {
         progress: Progress,
     ) -> Result<Vec<Scored>> {
         let with_evidence = with_evidence && self.has_evidence();
-        let assessments = match &mut self.jury {
-            Some(jury) if with_evidence => jury.explain(&articles, progress)?,
-            Some(jury) => jury.score(&articles, progress)?,
-            None => Vec::new(),
-        };
-        let mut assessments = assessments.into_iter();
-        let scored = |article: Article| {
-            let cues = self.plan.cues.count(&article.title, &article.text);
+        let (jury, cues) = (&mut self.jury, &self.plan.cues);
+        let (assessments, counts) = std::thread::scope(|scope| {
+            let counts = articles.iter().map(|it| cues.count(&it.title, &it.text));
+            let counting = scope.spawn(|| Vec::from_iter(counts));
+            let assessments = match jury {
+                Some(jury) if with_evidence => jury.explain(&articles, progress),
+                Some(jury) => jury.score(&articles, progress),
+                None => Ok(Vec::new()),
+            };
+            (assessments, counting.join().unwrap_or_else(|it| std::panic::resume_unwind(it)))
+        });
+        let mut assessments = assessments?.into_iter();
+        let scored = |(article, cues): (Article, CueCounts)| {
             let assessment = assessments.next().map(|it| it.map(Some)).unwrap_or_else(|| {
                 progress(true);
                 match cues.words {
@@ -219,7 +224,7 @@ impl Scorer {
             self.settle_marks(&mut scored);
             scored
         };
-        Ok(articles.into_iter().map(scored).collect())
+        Ok(articles.into_iter().zip(counts).map(scored).collect())
     }
 }
 

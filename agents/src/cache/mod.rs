@@ -8,6 +8,7 @@ mod entry;
 mod tests;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -31,8 +32,7 @@ const STATE_BYTES: i64 = 5_000_000_000;
 pub struct Cache {
     path: PathBuf,
     connection: Mutex<Connection>,
-    /// Such a cache gives what it has, and takes nothing new.
-    pub is_read_only: bool,
+    is_read_only: AtomicBool,
     state_bytes: i64,
 }
 
@@ -43,10 +43,15 @@ impl Cache {
         match connect(folder, &path) {
             Ok(connection) => {
                 let connection = Mutex::new(connection);
-                Ok(Self { path, connection, is_read_only: false, state_bytes: STATE_BYTES })
+                Ok(Self { path, connection, is_read_only: false.into(), state_bytes: STATE_BYTES })
             }
             Err(reason) => Err(Error::Cache { path, reason: reason.to_string() }),
         }
+    }
+
+    /// From here on it gives what it has, and takes nothing new.
+    pub fn stop_writing(&self) {
+        self.is_read_only.store(true, Relaxed);
     }
 
     fn with<T>(
@@ -81,7 +86,7 @@ impl<Part: Entry> Store<Part> for Cache {
     }
 
     fn put(&self, keys: &[Key], parts: &[Part]) -> Result<(), models::Error> {
-        if self.is_read_only {
+        if self.is_read_only.load(Relaxed) {
             return Ok(());
         }
         let sealed: Vec<_> = parts.iter().map(|part| seal(part.encode())).collect();

@@ -11,7 +11,7 @@ use crate::panel::{FitOptions, Panel};
 use crate::probes::opening;
 use crate::probes::view::{Features, View, merged};
 use crate::probes::words::terms;
-use crate::reading::{Reader, Resources, batches};
+use crate::reading::{Reader, Resources};
 
 pub(super) struct Sample<'a> {
     /// Those that could be read. Their readings come first, and then the contrast texts'.
@@ -58,9 +58,8 @@ impl<'a> Sample<'a> {
             let wanted = Layers { numbers: layers.clone(), with_statistics };
             let mut reader = Reader::of_states(model, panel, wanted, extent, resources)?;
             let mut of_budget = Vec::new();
-            let passages: Vec<_> = texts.iter().map(|text| reader.passage(text)).collect();
-            for batch in batches(&passages) {
-                for (passage, outcome) in batch.iter().zip(reader.read(batch, false, progress)?) {
+            for batch in reader.batches_of(texts.iter().copied()) {
+                for (passage, outcome) in batch.iter().zip(reader.read(&batch, false, progress)?) {
                     let row = of_budget.len();
                     of_budget.push(match outcome {
                         Ok(read) => {

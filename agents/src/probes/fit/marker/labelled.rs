@@ -11,7 +11,7 @@ use crate::panel::{Agent, Panel};
 use crate::probes::fit::folds::stratified;
 use crate::probes::sentence::Sentence;
 use crate::probes::{Probes, opening};
-use crate::reading::{Reader, batches};
+use crate::reading::Reader;
 
 /// What people write for a sentence without a technique, besides the panel's first label.
 const NO_TECHNIQUE: [&str; 6] = ["", "0", "no", "none", "false", "nan"];
@@ -54,9 +54,10 @@ impl Labelled {
             article
         };
         let articles: Vec<_> = runs.iter().map(joined).collect();
-        let passages: Vec<_> = articles.iter().map(|it| reader.passage(it)).collect();
-        let openings: Vec<_> =
-            passages.iter().map(|it| it.as_ref().map(opening).unwrap_or_default()).collect();
+        let batches = Vec::from_iter(reader.batches_of(&articles));
+        let passages = batches.iter().flatten();
+        let openings =
+            Vec::from_iter(passages.map(|it| it.as_ref().map(opening).unwrap_or_default()));
         let fold_of_article = stratified(&Vec::from_iter(&articles), &openings, folds, true);
 
         let truths = vec![Vec::new(); panel.file.agents.len()];
@@ -70,7 +71,7 @@ impl Labelled {
         // A footer that recurs in every fold would pass for skill.
         let mut seen = HashSet::new();
         let mut places = runs.into_iter().zip(fold_of_article);
-        for batch in batches(&passages) {
+        for batch in &batches {
             let reads = batch.iter().zip(reader.read(batch, false, progress)?);
             for ((passage, read), (run, fold)) in reads.zip(&mut places) {
                 let (Ok(passage), Ok(read)) = (passage, read) else { continue };
