@@ -11,7 +11,7 @@ Example: python scripts/qwen_shape.py SmolLM2-135M-Instruct/tokenizer.json qwen-
 import argparse
 import json
 from concurrent.futures import ProcessPoolExecutor
-from itertools import count, islice
+from itertools import count, islice, repeat
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,8 @@ CHATML = (
 )
 # A matrix repeats this many draws. It is prime, so that no two rows are alike.
 DRAWS = 1_000_003
+# With --sparse, all other rows of a matrix are zeros, which the quantiser does not work on.
+RANDOM_ROWS = slice(None, None, 61)
 
 
 def shards(config: dict[str, Any]) -> list[Shapes]:
@@ -76,13 +78,15 @@ def shards(config: dict[str, Any]) -> list[Shapes]:
     ]
 
 
-def write_shard(path: Path, shapes: Shapes, seed: int) -> None:
+def write_shard(path: Path, shapes: Shapes, seed: int, is_sparse: bool) -> None:
     random = np.random.default_rng(seed)
     tensors: dict[str, Any] = {}
     for name, shape in shapes.items():
         mean = 1.0 if name.endswith("norm.weight") else 0.0
         draws = random.normal(mean, 0.02, min(DRAWS, prod(shape))).astype(np.float16)
-        tensors[name] = np.resize(draws, shape)
+        tensors[name] = np.zeros(shape, np.float16)
+        rows = tensors[name][RANDOM_ROWS if is_sparse and len(shape) > 1 else ...]
+        rows[:] = np.resize(draws, rows.shape)
     save_file(tensors, path)
 
 
@@ -102,6 +106,9 @@ def main() -> None:
     parser.add_argument("tokenizer", type=Path, help="SmolLM2's tokenizer.json")
     parser.add_argument("folder", type=Path, help="where the checkpoint goes")
     parser.add_argument("--tiny", action="store_true", help="two narrow layers, for a trial run")
+    parser.add_argument(
+        "--sparse", action="store_true", help="mostly zeros: as large, and much sooner converted"
+    )
     args = parser.parse_args()
 
     config = CONFIG | TINY if args.tiny else CONFIG
@@ -115,7 +122,7 @@ def main() -> None:
     numbers = range(1, len(parts) + 1)
     paths = [args.folder / f"model-{it:05}-of-{len(parts):05}.safetensors" for it in numbers]
     with ProcessPoolExecutor() as pool:
-        list(pool.map(write_shard, paths, parts, numbers))
+        list(pool.map(write_shard, paths, parts, numbers, repeat(args.sparse)))
     weights = sum(prod(shape) for part in parts for shape in part.values())
     print(f"{args.folder} has {weights:,} weights.")
 

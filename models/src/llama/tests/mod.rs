@@ -1,6 +1,7 @@
 //! Readings of real models: against transformers, and packed against single.
 
 mod generation;
+mod memory;
 mod packs;
 
 use std::num::NonZero;

@@ -55,7 +55,7 @@ impl<F: FnMut(&[&Order<Text, Reading>]) -> Result<()> + Send> Task<Text, Reading
 }
 
 /// The readings that `run` has made.
-fn with_orders(
+pub(super) fn with_orders(
     texts: &[Text],
     run: impl FnMut(&[&Order<Text, Reading>]) -> Result<()> + Send,
 ) -> Result<Vec<Reading>> {

@@ -1,0 +1,123 @@
+#!/usr/bin/env python3
+"""Holds a larger model against the default: fitted on the same rows, and as a second reader.
+
+Every row is from the half of its corpus that chose no setting, and is scored by probes that were
+fitted without that corpus. docs/models.md has the result.
+
+Example: cargo build --release && python scripts/measure_larger.py DATA
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from corpora import COLUMNS, read_table, write_tables
+from measure_transfer import BY_OUTLET, auc, left_out
+from product import AGENTS, arguments, run, show
+from retrain import ENGLISH, NEWS_DESKS, SETTINGS
+
+LARGER = "HuggingFaceTB/SmolLM2-1.7B-Instruct:q4_0"
+# Each ends about a third of the way up.
+LAYERS = {ENGLISH: "8+10", LARGER: "7+9"}
+# Of each label: in each corpus for the fit, and among all that the default leaves undecided.
+ROWS = 30
+UNDECIDED_ROWS = 60
+RESAMPLES = 2000
+
+Figure = Callable[[pd.DataFrame, str], float]
+
+
+def chosen_rows(data: Path, work: Path, most_rows: int) -> pd.DataFrame:
+    """An even sample, and more undecided rows, which nothing is fitted on."""
+    rows = left_out(data, work).rename_axis("id").reset_index()
+    rows = rows[rows["corpus"].isin([*BY_OUTLET, *NEWS_DESKS])].sample(frac=1, random_state=0)
+    rows["sampled"] = rows.groupby(["corpus", "label"]).cumcount() < most_rows
+    rows["undecided"] = rows["reviewed"] & ~rows["flagged"]
+    is_early = rows.groupby(["undecided", "label"]).cumcount() < UNDECIDED_ROWS
+    return rows[rows["sampled"] | (rows["undecided"] & is_early)].set_index("id", drop=False)
+
+
+def scores(rows: pd.DataFrame, model: str, folder: Path) -> Any:
+    """The agents' mean for each row."""
+    probes, scored, parts = folder / "probes.json", folder / "scores.csv", []
+    flags = f"--model {model} --layers {LAYERS[model]} {SETTINGS} --contrast-weight 0 --folds 2"
+    fitted = rows[rows["sampled"] & (rows["corpus"] != "ppn")].groupby("corpus")
+    files = write_tables({str(name): it[COLUMNS] for name, it in fitted}, folder)
+    for name, own in rows.groupby("corpus"):
+        others = [path for other, path in files.items() if other != name]
+        run("agents", "fit", *others, *flags.split(), "-o", probes)
+        path = write_tables({"own": own[COLUMNS]}, folder)["own"]
+        run("agents", "extract", path, "--probes", probes, "-o", scored)
+        parts.append(read_table(scored).set_index("id")[AGENTS].astype(float).mean(axis=1))
+    return pd.concat(parts)
+
+
+def pooled_auc(rows: pd.DataFrame, column: str) -> float:
+    return auc(rows, rows[column])
+
+
+def mean_auc(rows: pd.DataFrame, column: str) -> float:
+    """As in the model card, a corpus with no reliable rows is held against the news desks."""
+    desks = rows[rows["corpus"].isin(NEWS_DESKS)]
+    corpora = [rows[rows["corpus"] == name] for name in BY_OUTLET]
+    both = [it if it["label"].nunique() > 1 else pd.concat([it, desks]) for it in corpora]
+    return float(np.mean([pooled_auc(it, column) for it in both]))
+
+
+def compared(name: str, rows: pd.DataFrame, figure: Figure) -> dict[str, Any]:
+    """With 95% intervals of the differences, from resamples that all columns share."""
+    cells, random = rows.groupby(["corpus", "label"]), np.random.default_rng(0)
+    columns = ["shipped", "small", "larger", "both"]
+    draws = (cells.sample(frac=1, replace=True, random_state=random) for _ in range(RESAMPLES))
+    resampled = pd.DataFrame({it: figure(draw, it) for it in columns} for draw in draws)
+    gaps = {
+        f"{a} - {b}": "{:+.3f} to {:+.3f}".format(
+            *(resampled[a] - resampled[b]).quantile([0.025, 0.975])
+        )
+        for a, b in [("larger", "small"), ("larger", "shipped"), ("both", "shipped")]
+    }
+    counts = rows["label"].value_counts().to_dict()
+    return {"rows": name, **counts, **{it: figure(rows, it) for it in columns}, **gaps}
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--rows", type=int, default=ROWS, help="of each label in each corpus")
+    options = parser.parse_args()
+    rows = chosen_rows(options.data, options.work, options.rows)
+    for column, model in [("small", ENGLISH), ("larger", LARGER)]:
+        rows[column] = scores(rows, model, options.work / "larger" / column)
+    rows["shipped"] = rows["probability"]
+    rows["both"] = rows["shipped"] + rows["larger"]
+    sample = rows[rows["sampled"]]
+    show(
+        "AUC",
+        [
+            compared("mean over corpora", sample, mean_auc),
+            compared("undecided", rows[rows["undecided"]], pooled_auc),
+        ],
+    )
+
+    # Each reader flags as many reliable rows of the sample as the shipped default does.
+    is_real = sample["label"] == "real"
+    share, found = sample["flagged"][is_real].mean(), []
+    groups = {
+        "unreliable, caught": sample[~is_real & sample["flagged"]],
+        "unreliable, undecided": rows[(rows["label"] == "fake") & rows["undecided"]],
+        "unreliable, missed": sample[~is_real & ~sample["reviewed"]],
+        "reliable, flagged": sample[is_real & sample["flagged"]],
+        "reliable, undecided": rows[(rows["label"] == "real") & rows["undecided"]],
+        "reliable, passed": sample[is_real & ~sample["reviewed"]],
+    }
+    bars = sample[is_real][["small", "larger"]].quantile(1 - share)
+    for name, group in groups.items():
+        found.append(
+            {"by the default": name, "rows": len(group), **group[bars.index].gt(bars).sum()}
+        )
+    show(f"Rows flagged, at a bar that flags {share:.0%} of the reliable ones", found)
+
+
+if __name__ == "__main__":
+    main()
