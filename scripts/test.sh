@@ -13,9 +13,9 @@ else
     set -- "$@" --skip through_llama_server
     left_out+=$'Left out: the tests named *through_llama_server*, which need a real llama-server.\n'
 fi
-if ! command -v chromedriver >/dev/null; then
+if ! command -v chromedriver >/dev/null || ! command -v npm >/dev/null; then
     set -- "$@" --skip in_chromium
-    left_out+=$'Left out: the tests named *in_chromium*, which need Chromium and chromedriver.\n'
+    left_out+=$'Left out: the tests named *in_chromium*, which need Chromium, chromedriver and npm.\n'
 fi
 trap 'printf %s "$left_out" >&2' EXIT
 cargo test --workspace --locked --no-fail-fast "$@"

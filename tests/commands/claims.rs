@@ -134,14 +134,10 @@ fn a_local_model_gives_valid_holistic_output() {
 
 #[test]
 fn holistic_output_is_valid_through_llama_server() {
-    let server = LlamaServer::start("smollm2-135m");
-    // It writes slowly on a CPU: one sentence keeps its reply short, and no timeout starts it over.
-    let text = "Those who drank coffee had 12 percent fewer strokes, a survey found.";
-    assert_holistic_and_judged(
-        &Desk::new(),
-        text,
-        &["--endpoint", &server.url, "--timeout", "900"],
-    );
+    // Random weights leave it to the schema alone to make the reply valid.
+    let desk = Desk::new();
+    let server = LlamaServer::start(&crate::tiny_model::writing_ascii(&desk.path("")));
+    assert_holistic_and_judged(&desk, SURVEY, &["--endpoint", &server.url]);
 }
 
 #[test]

@@ -29,7 +29,7 @@ impl LlamaServer {
         let mut command = Command::new(&*PROGRAM);
         command.arg("--model").arg(Model::fetch(model).unwrap().path()).args(["--alias", model]);
         // One thread, since threads that wait for each other crawl beside other tests.
-        command.args(["--threads", "1", "--parallel", "1", "--ctx-size", "4096", "--no-warmup"]);
+        command.args(["--threads", "1", "--parallel", "1", "--ctx-size", "8192", "--no-warmup"]);
         command.args(["--host", "127.0.0.1", "--port", "0"]);
         let process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let mut server = Self { process, url: String::new() };

@@ -48,13 +48,16 @@ fn scores_through_llama_server_agree_with_local_ones() {
 
 #[test]
 fn written_scores_come_through_llama_server() {
-    let (desk, server) = (Desk::new(), LlamaServer::start("smollm2-135m"));
+    let desk = Desk::new();
+    let model = crate::tiny_model::writing_ascii(&desk.path(""));
+    let server = LlamaServer::start(&model);
     desk.write_numbered(1);
     for readout in ["generate", "answer-json"] {
-        let flags = ["--readout", readout, "--model", "other", "--timeout", "900"];
-        desk.extract_from(&server.url, false, &flags).exits(0).says("has one model, smollm2-135m");
+        let flags = ["--readout", readout, "--model", "other"];
+        let served = format!("has one model, {model}");
+        desk.extract_from(&server.url, false, &flags).exits(0).says(&served);
         let row = &desk.rows("scores.csv")[0];
-        assert!(row["model"].starts_with("remote:smollm2-135m#") && row["readout"] == readout);
+        assert!(row["model"].starts_with(&format!("remote:{model}#")) && row["readout"] == readout);
         assert!(scores(row).iter().all(|score| (0.0..=1.0).contains(score)));
     }
 }

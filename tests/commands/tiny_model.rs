@@ -17,6 +17,16 @@ pub fn safetensors_folder(dir: &Path) -> PathBuf {
     write_folder("tiny-qwen2", dir)
 }
 
+/// The same Qwen2 for `--model`, but it writes only ASCII: llama-server fails on broken characters.
+pub fn writing_ascii(dir: &Path) -> String {
+    let tokenizer: Value = reference("tiny-qwen2", "tokenizer.json");
+    let vocabulary = tokenizer["model"]["vocab"].as_object().unwrap();
+    let others = vocabulary.iter().filter(|(token, _)| !token.is_ascii());
+    let others = Vec::from_iter(others.map(|(_, id)| id.as_u64().unwrap()));
+    let is_zero = |name: &str, row| name == "lm_head.weight" && others.contains(&row);
+    format!("{}:f32", write_with_zeros("tiny-qwen2", dir, is_zero).display())
+}
+
 /// The same Qwen2, unquantised, as a GGUF in two parts. Returns the first.
 pub fn split_gguf(dir: &Path) -> PathBuf {
     let whole = Model::fetch(&format!("{}:f32", safetensors_folder(dir).display())).unwrap();
@@ -58,6 +68,11 @@ pub fn reference<T: DeserializeOwned>(model: &str, file: &str) -> T {
 
 /// Writes `dir/model` as transformers would, with the weights in two shards.
 pub fn write_folder(model: &str, dir: &Path) -> PathBuf {
+    write_with_zeros(model, dir, |_, _| false)
+}
+
+/// `is_zero` gets a tensor's name and the number of a row.
+fn write_with_zeros(model: &str, dir: &Path, is_zero: impl Fn(&str, u64) -> bool) -> PathBuf {
     let folder = dir.join(model);
     fs::create_dir_all(&folder).unwrap();
     for file in fs::read_dir(project_file(&format!("tests/reference/{model}"))).unwrap() {
@@ -75,7 +90,10 @@ pub fn write_folder(model: &str, dir: &Path) -> PathBuf {
         let (mut header, mut data) = (Map::new(), Vec::new());
         for (index, (name, shape)) in tensors.iter().enumerate().skip(shard).step_by(2) {
             let start = data.len();
-            data.extend(made_up_weights(index as u64, name, shape).flat_map(encode));
+            let width = shape[shape.len() - 1];
+            for (weight, place) in made_up_weights(index as u64, name, shape).zip(0..) {
+                data.extend(encode(if is_zero(name, place / width) { 0.0 } else { weight }));
+            }
             let about =
                 json!({"dtype": dtype, "shape": shape, "data_offsets": [start, data.len()]});
             header.insert(name.clone(), about);

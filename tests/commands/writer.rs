@@ -29,7 +29,6 @@ fn local(desk: &Desk, model: &str) -> Writer {
 fn remote(desk: &Desk, url: &str) -> Writer {
     let mut options = EndpointOptions::default();
     options.reads_log_probabilities = false;
-    options.timeout *= 8;
     Writer::remote(&Endpoint::connect(url, None, &options).unwrap(), &resources(desk)).unwrap()
 }
 
@@ -98,7 +97,8 @@ fn a_local_model_writes_every_shape() {
 
 #[test]
 fn every_shape_is_written_through_llama_server() {
-    let (desk, server) = (Desk::new(), LlamaServer::start("smollm2-135m"));
+    let desk = Desk::new();
+    let server = LlamaServer::start(&crate::tiny_model::writing_ascii(&desk.path("")));
     writes_every_shape(|| remote(&desk, &server.url));
 }
 
