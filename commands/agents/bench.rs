@@ -1,7 +1,7 @@
 //! `agents bench`.
 
 use std::io::{self, Write, stdin, stdout};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -84,7 +84,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
 }
 
 fn ask_cpu(inquiry: &Inquiry) -> io::Result<Vec<Opinion>> {
-    let mut command = Command::new(std::env::current_exe()?);
+    let mut command = crate::invocation::again()?;
     command.args(["bench", "--second-opinion"]).env("NEWSJURY_GPU_LAYERS", "0");
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let inquiry = serde_json::to_vec(inquiry)?;

@@ -31,7 +31,7 @@ pub(crate) fn definition() -> clap::Command {
 }
 
 pub fn main() -> anyhow::Result<Outcome> {
-    match Command::parse() {
+    match Command::parse_from(crate::invocation::arguments()) {
         Command::Extract(args) => extract::run(args),
         Command::Fit(args) => fit::run(args),
         Command::Compare(args) => compare::run(args),
