@@ -1,12 +1,17 @@
 //! All that reads articles for the desk: its own panel, the claims' examiner, and the other panels.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context, Result};
 use newsjury_agents::articles::Article;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::store::{Done, Waiting};
+use crate::archive::{Candidate, Delivery, Matcher};
 use crate::claims::Report;
 use crate::newsroom::forms::scores::RowScores;
+use crate::newsroom::list::Brief;
 use crate::newsroom::plan::{Plan, REMOTE};
 use crate::newsroom::scorer::Maker;
 use crate::newsroom::shipped;
@@ -31,7 +36,7 @@ pub(crate) struct Bench {
 /// What a desk serves.
 #[derive(Serialize, ToSchema)]
 pub(super) struct About {
-    panel: String,
+    pub panel: String,
     labels: Vec<String>,
     /// By panel, then by label: what people read in its place.
     #[schema(value_type = BTreeMap<String, BTreeMap<String, String>>)]
@@ -41,7 +46,7 @@ pub(super) struct About {
     /// The name of the `--ensemble` folder.
     #[schema(required)]
     ensemble: Option<String>,
-    /// Changes with whatever decides a finding.
+    /// Changes with whatever decides a finding, but for the archive.
     pub judge: String,
     /// As `--prior`.
     pub prior: Option<f64>,
@@ -52,6 +57,10 @@ pub(super) struct About {
     #[schema(required)]
     pub claims_error: Option<String>,
     other_panels: Vec<String>,
+    /// Whether its findings cite fact-checks, once there are some.
+    takes_archive: bool,
+    #[serde(skip)]
+    pub archive: Option<PathBuf>,
     #[serde(skip)]
     pub maker: Maker,
     #[serde(skip)]
@@ -112,15 +121,8 @@ impl Bench {
         }
     }
 
-    pub(crate) fn panel_name(&self) -> &str {
+    fn panel_name(&self) -> &str {
         self.newsroom.panel().name()
-    }
-
-    pub(crate) fn fingerprint(&mut self) -> Result<String> {
-        let archive = self.newsroom.matcher().map(|it| it.fingerprint()).transpose()?.flatten();
-        let judge = self.newsroom.fingerprint()?;
-        let with = |it: String| newsjury_agents::fingerprint((judge.clone() + &it).as_bytes());
-        Ok(archive.map_or(judge.clone(), with))
     }
 
     pub(super) fn about(&mut self) -> Result<About> {
@@ -131,7 +133,8 @@ impl Bench {
             (panel.name().to_owned(), Keyed(readings.collect()))
         });
         let wording = Keyed(wording.collect());
-        let (judge, checker) = (self.fingerprint()?, self.newsroom.lead()?);
+        let archive = self.newsroom.matcher().and_then(|it| it.path()).map(Path::to_owned);
+        let (judge, checker) = (self.newsroom.fingerprint()?, self.newsroom.lead()?);
         let (maker, panel) = (checker.scorer.maker(), &checker.scorer.plan.panel);
         let scale = |name: &String| {
             let [low, high] = panel
@@ -154,6 +157,8 @@ impl Bench {
             has_evidence: checker.scorer.has_evidence(),
             claims_error: self.examiner.as_ref().err().cloned(),
             other_panels: self.others.iter().map(|it| it.panel().name().to_owned()).collect(),
+            takes_archive: archive.is_some(),
+            archive,
             maker,
             column: self.column.clone(),
         })
@@ -180,27 +185,54 @@ impl Bench {
         self.others.iter_mut().map(answer).collect::<Result<_>>().map(Keyed)
     }
 
-    /// Without evidence, to keep the database small. A scores file has one model, so the
-    /// corrections hold only the scores of the desk's own.
+    /// `None` without an archive.
+    pub(super) fn archive_fingerprint(&mut self) -> Result<Option<String>> {
+        Ok(self.newsroom.matcher().map(Matcher::fingerprint).transpose()?.flatten())
+    }
+
+    fn matcher(&mut self) -> Result<&mut Matcher> {
+        self.newsroom.matcher().context("this panel cites no fact-checks")
+    }
+
+    pub(super) fn add_fact_checks(&mut self, delivery: &Delivery) -> Result<()> {
+        Ok(self.matcher()?.add(delivery)?)
+    }
+
+    pub(super) fn search(&mut self, article: &Article) -> Result<Vec<Candidate>> {
+        Ok(self.matcher()?.search(article)?)
+    }
+
+    /// For a row that an earlier release scored.
+    pub(super) fn brief(&self, Waiting { row, article, stored, .. }: Waiting) -> Done {
+        let words = Wording::of(self.newsroom.panel());
+        let brief = Brief::new(&article, &stored.unwrap_or_default(), &words);
+        Done { row, article, brief, found: None }
+    }
+
+    /// The findings keep no evidence, so that the database stays small. A scores file has one
+    /// model, so the corrections hold only the scores of the desk's own.
     pub(super) fn score_rows(
         &mut self,
+        rows: impl Iterator<Item = i64>,
         articles: Vec<Article>,
         prior: Option<f64>,
-    ) -> Result<Vec<(Finding, RowScores)>> {
+    ) -> Result<Vec<Done>> {
         let lead = self.newsroom.lead()?;
         let own = lead.scorer.model().to_owned();
         // The queue may have come when the desk had another ensemble.
         let prior = prior.filter(|&it| lead.ensemble().is_some_and(|e| e.with_prior(it).is_ok()));
-        let request = Request { prior, ..Request::default() };
-        let assessed = self.newsroom.assess(articles, request, &|_| {})?;
-        let with_scores = |(finding, scored): (Finding, _)| {
+        let assessed = self.newsroom.assess(articles, Brief::request(prior), &|_| {})?;
+        let words = Wording::of(self.newsroom.panel());
+        let done = |(row, (mut finding, scored)): (i64, (Finding, _))| {
             let scores = match finding.model.as_ref().filter(|&model| *model != own) {
                 Some(other) => RowScores::unread(&format!("it was read by {other}, not {own}")),
                 None => RowScores::of(&scored),
             };
-            (finding, scores)
+            let brief = Brief::new(&scored.article, &serde_json::json!(finding), &words);
+            (finding.evidence, finding.counter_evidence) = Default::default();
+            Done { row, article: scored.article, brief, found: Some((finding, scores)) }
         };
-        Ok(assessed.into_iter().map(with_scores).collect())
+        Ok(rows.zip(assessed).map(done).collect())
     }
 }
 

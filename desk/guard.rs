@@ -15,7 +15,10 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
 
+use super::Desk;
+use super::accounts::TOKEN_PREFIX;
 use super::body::Incoming;
+use super::caller::Caller;
 use super::connections::OwnAddress;
 use super::problem::Problem;
 
@@ -36,10 +39,12 @@ pub(crate) struct Guard {
     names: Vec<String>,
     token: Option<String>,
     is_token_ours: bool,
+    needs_login: bool,
 }
 
 impl Guard {
-    pub(crate) fn new(address: IpAddr, names: &[String]) -> Result<Self> {
+    /// A shared desk that has neither accounts nor a token makes up a token.
+    pub(crate) fn new(address: IpAddr, names: &[String], has_accounts: bool) -> Result<Self> {
         let given = std::env::var_os(TOKEN_VARIABLE).filter(|token| !token.is_empty());
         let given = given.map(|token| token.to_string_lossy().into_owned());
         ensure!(
@@ -54,7 +59,8 @@ impl Guard {
             })
         };
         let names = names.iter().map(host_alone).collect::<Result<Vec<_>>>()?;
-        let is_token_ours = given.is_none() && !(address.is_loopback() && names.is_empty());
+        let needs_login = given.is_some() || !address.is_loopback() || !names.is_empty();
+        let is_token_ours = needs_login && given.is_none() && !has_accounts;
         let token = given.or(is_token_ours.then(|| format!("{:032x}", rand::random::<u128>())));
         if !address.is_loopback() {
             tracing::warn!(
@@ -62,7 +68,7 @@ impl Guard {
                  trust, put an HTTPS proxy in front"
             );
         }
-        Ok(Self { names, token, is_token_ours })
+        Ok(Self { names, token, is_token_ours, needs_login })
     }
 
     /// What to open. A token of the user's own is not printed.
@@ -88,7 +94,7 @@ impl Guard {
             || self.names.iter().any(|name| name == host)
     }
 
-    fn admit(&self, headers: &HeaderMap, own: IpAddr, is_private: bool) -> Result<(), Problem> {
+    fn admit(&self, headers: &HeaderMap, own: IpAddr) -> Result<(), Problem> {
         let forbidden = |message| Err(Problem::new(StatusCode::FORBIDDEN, message));
         let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
         let authority = text(header::HOST).unwrap_or_default();
@@ -104,20 +110,34 @@ impl Guard {
         if !text(header::ORIGIN).is_none_or(is_same) {
             return forbidden("the Origin header names another site");
         }
-        let Some(token) = self.token.as_ref().filter(|_| is_private) else { return Ok(()) };
-        match text(header::AUTHORIZATION).and_then(|value| value.split_once(' ')) {
-            Some((scheme, shown))
-                if scheme.eq_ignore_ascii_case("bearer")
-                    && bool::from(shown.trim().as_bytes().ct_eq(token.as_bytes())) =>
-            {
-                Ok(())
-            }
-            _ => Err(Problem::new(
-                StatusCode::UNAUTHORIZED,
-                "send the desk's token as `Authorization: Bearer TOKEN`",
-            )),
-        }
+        Ok(())
     }
+
+    /// An account's token counts even where none is needed, and so does its revocation.
+    async fn identify(&self, desk: &Arc<Desk>, shown: Option<String>) -> Result<Caller, Problem> {
+        let is_own =
+            |(shown, own): (&String, &String)| shown.as_bytes().ct_eq(own.as_bytes()).into();
+        let refusal = match shown {
+            _ if shown.as_ref().zip(self.token.as_ref()).is_some_and(is_own) => {
+                return Ok(Caller::OPERATOR);
+            }
+            Some(token) if token.starts_with(TOKEN_PREFIX) => {
+                let holder = move |desk: &Desk| Ok(desk.store.accounts(|it| it.holder(&token))?);
+                match desk.on_disk(holder).await? {
+                    Some(account) => return Ok(account.into()),
+                    None => "this token is unknown, has expired or was revoked",
+                }
+            }
+            _ if !self.needs_login => return Ok(Caller::OPERATOR),
+            _ => "sign in, or send a token as `Authorization: Bearer TOKEN`",
+        };
+        Err(Problem::new(StatusCode::UNAUTHORIZED, refusal))
+    }
+}
+
+pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
 /// Without the port, which a tunnel or a container may change.
@@ -127,15 +147,24 @@ fn host_of(authority: &str) -> Option<String> {
 }
 
 pub(super) async fn watch(
-    State(guard): State<Arc<Guard>>,
+    State((guard, desk)): State<(Arc<Guard>, Arc<Desk>)>,
     Extension(OwnAddress(own)): Extension<OwnAddress>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     // The page and /health hold nobody's text.
-    let is_private = request.uri().path().starts_with("/api/");
-    let mut response = match guard.admit(request.headers(), own, is_private) {
-        Ok(()) => next.run(request).await,
+    let path = request.uri().path();
+    let is_private = path.starts_with("/api/") && path != "/api/login";
+    let token = bearer(request.headers()).map(String::from);
+    let caller = match guard.admit(request.headers(), own) {
+        Ok(()) if is_private => guard.identify(&desk, token).await.map(Some),
+        other => other.map(|()| None),
+    };
+    let mut response = match caller {
+        Ok(caller) => {
+            caller.map(|caller| request.extensions_mut().insert(caller));
+            next.run(request).await
+        }
         Err(problem) => {
             drop(Incoming::of(request));
             problem.into_response()

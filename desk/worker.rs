@@ -16,6 +16,8 @@ use super::store::Store;
 
 /// Cached rows come faster than a disk commits, so what takes this long is stored together.
 const STINT: Duration = Duration::from_millis(200);
+/// So often an idle desk looks for a changed archive, and for queues that are due to be erased.
+const ROUND: Duration = Duration::from_secs(60);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(10);
 
 enum Job {
@@ -46,13 +48,15 @@ pub(super) struct Worker {
     shared: Arc<Shared>,
     /// The rows that wait, the next one last.
     backlog: Vec<i64>,
+    /// The fingerprint of the archive when that list was made.
+    archive: Option<String>,
 }
 
 pub(super) fn hire() -> (Clerk, Worker) {
     let ((sender, jobs), shared) = (channel(), Arc::default());
     (
         Clerk { jobs: sender, shared: Arc::clone(&shared) },
-        Worker { jobs, shared, backlog: Vec::new() },
+        Worker { jobs, shared, backlog: Vec::new(), archive: None },
     )
 }
 
@@ -86,7 +90,7 @@ impl Clerk {
         self.shared.last_words.send_replace(Some(restart::gave_up(reason)));
     }
 
-    /// Rows have come or gone, or one has become urgent.
+    /// Rows have come or gone, one has become urgent, or the archive has changed.
     pub(super) fn rows_changed(&self) {
         if self.shared.is_backlog_current.swap(false, Ordering::SeqCst) {
             let _ = self.jobs.send(Job::Wake);
@@ -109,15 +113,15 @@ impl Worker {
         while !self.shared.is_stopped.load(Ordering::SeqCst) {
             let is_idle =
                 self.backlog.is_empty() && self.shared.is_backlog_current.load(Ordering::SeqCst);
-            let patience = if is_idle {
-                Duration::MAX
-            } else {
-                resume_at.saturating_duration_since(Instant::now())
-            };
+            let patience =
+                if is_idle { ROUND } else { resume_at.saturating_duration_since(Instant::now()) };
             match self.jobs.recv_timeout(patience) {
                 Ok(Job::Request(work)) => work(bench),
                 Ok(Job::Wake) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) if is_idle => {
+                    self.shared.is_backlog_current.store(false, Ordering::SeqCst);
+                }
                 Err(RecvTimeoutError::Timeout) => {
                     let fault = self.work_on_queues(bench, store).err().map(|it| format!("{it:#}"));
                     if let Some(fault) = &fault {
@@ -133,13 +137,16 @@ impl Worker {
 
     fn work_on_queues(&mut self, bench: &mut Bench, store: &Store) -> Result<()> {
         if !self.shared.is_backlog_current.swap(true, Ordering::SeqCst) {
-            self.backlog = store.waiting_rows()?;
+            store.erase_overdue()?;
+            self.archive = bench.archive_fingerprint()?;
+            self.backlog = store.waiting_rows(self.archive.as_deref())?;
             self.backlog.reverse();
         }
         let (started, mut done) = (Instant::now(), Vec::new());
         while !self.backlog.is_empty() && started.elapsed() < STINT {
             let step = self.backlog.split_off(self.backlog.len().saturating_sub(bench.rows_a_step));
-            let waiting = store.articles(&step, bench.column.as_deref())?;
+            let mut waiting = store.articles(&step, bench.column.as_deref())?;
+            done.extend(waiting.extract_if(.., |it| it.stored.is_some()).map(|it| bench.brief(it)));
             for alike in waiting.chunk_by(|a, b| {
                 a.prior == b.prior
                     && !restart::is_suspect(&a.article)
@@ -147,10 +154,10 @@ impl Worker {
             }) {
                 let articles = alike.iter().map(|waiting| waiting.article.clone()).collect();
                 let rows = alike.iter().map(|waiting| waiting.row);
-                let found = restart::watched(articles, |it| bench.score_rows(it, alike[0].prior))?;
-                done.extend(rows.zip(found));
+                let score = |articles| bench.score_rows(rows, articles, alike[0].prior);
+                done.extend(restart::watched(articles, score)?);
             }
         }
-        store.add_findings(&done)
+        if done.is_empty() { Ok(()) } else { store.add_findings(&done, self.archive.as_deref()) }
     }
 }

@@ -16,6 +16,7 @@ pub(crate) mod finding;
 pub(crate) mod fitting;
 pub(crate) mod forms;
 pub(crate) mod label_check;
+pub(crate) mod list;
 pub(crate) mod named;
 pub(crate) mod plan;
 pub(crate) mod printable;

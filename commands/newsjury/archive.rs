@@ -12,7 +12,8 @@ use crate::commands::Outcome;
 use crate::commands::input::InputArgs;
 use crate::commands::model_flags::{ArchiveArgs, ThreadArgs};
 use crate::commands::progress::{Bar, in_batches};
-use crate::newsroom::printable::{one_line, printable};
+use crate::newsroom::list::headline;
+use crate::newsroom::printable::printable;
 use crate::{Config, FactCheck, Progress};
 
 /// Keep published fact-checks, and find those of a claim. `check`, `claims`, `triage` and `serve`
@@ -191,8 +192,7 @@ fn search(path: PathBuf, args: Search) -> Result<Outcome> {
         if args.json {
             return Ok(writeln!(out, "{}", json!({ "id": article.id, "matches": found }))?);
         }
-        let opening = if article.title.trim().is_empty() { &article.text } else { &article.title };
-        writeln!(out, "[{}] {}", printable(&article.id), one_line(opening))?;
+        writeln!(out, "[{}] {}", printable(&article.id), headline(&article))?;
         for it in found.iter().filter(|it| it.matched) {
             write(&mut out, &format!("  {:.2} ", it.probability), &it.fact_check)?;
         }

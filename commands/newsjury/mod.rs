@@ -1,5 +1,6 @@
 //! The `newsjury` command.
 
+mod accounts;
 mod archive;
 mod audit;
 mod check;
@@ -20,6 +21,7 @@ enum Command {
     Claims(Box<claims::Args>),
     Archive(Box<archive::Args>),
     Serve(Box<serve::Args>),
+    Accounts(accounts::Args),
     Triage(Box<triage::Args>),
     Submit(Box<submit::Args>),
     Audit(Box<audit::Args>),
@@ -37,6 +39,7 @@ pub fn main() -> anyhow::Result<Outcome> {
         Command::Claims(args) => claims::run(*args),
         Command::Archive(args) => archive::run(*args),
         Command::Serve(args) => serve::run(*args),
+        Command::Accounts(args) => accounts::run(args),
         Command::Triage(args) => triage::run(*args),
         Command::Submit(args) => submit::run(*args),
         Command::Audit(args) => audit::run(*args),

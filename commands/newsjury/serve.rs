@@ -4,33 +4,42 @@ use std::io::{Write, stdout};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
+use crate::archive::is_link;
 use crate::commands::Outcome;
 use crate::commands::model_flags::NewsroomArgs;
-use crate::desk::{self, Bench, Guard, Store, restart};
+use crate::desk::{self, Accounts, Bench, Guard, Settings, Store, restart};
 use crate::newsroom::room::parse_share;
 
 /// Open a review desk in the browser, with a JSON API
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   newsjury serve
+  newsjury serve --watch https://news.example/feed.xml --watch inbox
   newsjury serve --ensemble run --port 9000
   newsjury serve --host 0.0.0.0 --allow-host desk.example.org")]
 pub(super) struct Args {
     /// The port to listen on; 0 takes any free one
     #[arg(long, value_name = "N", default_value_t = 8420)]
     port: u16,
-    /// The address to listen on. On any but loopback, requests need a token: NEWSJURY_TOKEN, or
-    /// else one that is made up and printed
+    /// The address to listen on. On any but loopback, people sign in with `newsjury accounts`
+    /// or NEWSJURY_TOKEN. With neither, a token is made up and printed
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = address)]
     host: IpAddr,
-    /// A further name by which the desk is reached; may be repeated. Requests then need the token
+    /// A further name by which the desk is reached; may be repeated. People then sign in
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     allow_host: Vec<String>,
     /// The database of queues and marks [default: newsjury/desk.sqlite in your data folder]
     #[arg(long, value_name = "FILE")]
     database: Option<PathBuf>,
+    /// A feed or a folder whose new articles join a queue; may be repeated
+    #[arg(long, value_name = "URL|FOLDER", value_parser = watched)]
+    watch: Vec<String>,
+    /// The seconds between two looks at a feed. A folder is looked at every 10 at most
+    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    watch_every: u32,
     /// The other panels that answer for one article
     #[arg(long, value_name = "NAME|FILE", value_delimiter = ',')]
     #[arg(default_value = "checkworthy,authorship,topic,satire")]
@@ -60,38 +69,43 @@ fn address(text: &str) -> Result<IpAddr, &'static str> {
     }
 }
 
+fn watched(text: &str) -> Result<String> {
+    if is_link(text) {
+        return Ok(text.to_owned());
+    }
+    let folder =
+        std::fs::canonicalize(text).context("give a feed's link, or a folder that is there")?;
+    ensure!(folder.is_dir(), "it is a file; name the folder that it is in");
+    folder.to_str().map(String::from).context("the folder's path is not UTF-8")
+}
+
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let plan = args.scorer.plan()?;
-    let guard = Guard::new(args.host, &args.allow_host)?;
     let wanted = SocketAddr::new(args.host, args.port);
     let inherited = restart::listener();
     let is_restart = inherited.is_some();
     let listener = inherited
         .map_or_else(|| TcpListener::bind(wanted), Ok)
         .with_context(|| format!("cannot listen on {wanted}; choose another --port or --host"))?;
-    let usual = || dirs::data_dir().map(|folder| folder.join("newsjury").join("desk.sqlite"));
-    let path = args.database.or_else(usual).context("name a file with --database")?;
+    let path = Store::path(args.database)?;
     let database = Store::open(&path)?;
+    let guard = Guard::new(args.host, &args.allow_host, !Accounts(&database).all()?.is_empty())?;
 
     let mut bench = Bench::new(plan, args.prior)?;
     if !args.check_only {
         bench.seat_others(&args.scorer.config(), &args.also);
     }
-    let judge = bench.fingerprint()?;
-    let store = Store::new(database, bench.panel_name(), judge)?;
     tracing::info!("Queues and marks are kept in {}. Ctrl-C stops the desk.", path.display());
     let link = guard.link(listener.local_addr()?);
-    desk::serve(
-        listener,
-        guard,
-        bench,
-        store,
-        args.max_waiting.into(),
-        args.allow_private_links,
-        || {
-            // The desk is of use with nobody to read this.
-            let _ = (!is_restart).then(|| writeln!(stdout(), "{link}"));
-        },
-    )?;
+    let settings = Settings {
+        most_waiting: args.max_waiting.into(),
+        allows_private_links: args.allow_private_links,
+        watches: args.watch,
+        watch_seconds: args.watch_every,
+    };
+    desk::serve(listener, guard, bench, database, settings, || {
+        // The desk is of use with nobody to read this.
+        let _ = (!is_restart).then(|| writeln!(stdout(), "{link}"));
+    })?;
     Ok(Outcome::Complete)
 }

@@ -6,8 +6,9 @@ use utoipa::openapi::{Content, OpenApi, Ref, RefOr, ResponseBuilder};
 
 use crate::desk::problem::Problem;
 
-const REFUSALS: &str = "400 bad input, 401 no token, 403 foreign Host or Origin, 404 no such \
-    thing, 408 too slow, 413 too large, 429 too many waiting, 500 failed, 503 no claims at this desk";
+const REFUSALS: &str = "400 bad input, 401 no valid token, 403 not for this role, or a foreign Host \
+    or Origin, 404 no such thing, 408 too slow, 409 someone else was quicker, 413 too large, 429 too \
+    many waiting, 500 failed, 503 not offered at this desk";
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -24,9 +25,9 @@ struct Frame;
 pub(super) fn complete(routes: OpenApi) -> OpenApi {
     let mut document = Frame::openapi().merge_from(routes);
     let components = document.components.get_or_insert_default();
-    let token = HttpBuilder::new()
-        .scheme(HttpAuthScheme::Bearer)
-        .description(Some("Needed where the desk has a token"));
+    let token = HttpBuilder::new().scheme(HttpAuthScheme::Bearer).description(Some(
+        "The desk's own token, an account's, or one from /api/login. A desk on loopback needs none",
+    ));
     components.add_security_scheme("token", SecurityScheme::Http(token.build()));
     let problem = Content::new(Some(Ref::from_schema_name("Problem")));
     let refusal = ResponseBuilder::new().description(REFUSALS).content("application/json", problem);

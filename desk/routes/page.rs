@@ -5,18 +5,23 @@ use axum::http::header;
 use axum::routing::get;
 
 macro_rules! files {
-    ($($kind:literal: [$($name:literal),*]),*) => {
-        &[$($((concat!("/", $name), $kind, include_str!(concat!("../web/", $name)))),*),*]
+    ($($kind:literal, $folder:literal => $path:literal: [$($name:literal),*]);*) => {
+        &[$($((concat!($path, $name), $kind, include_str!(concat!($folder, $name)))),*),*]
     };
 }
 
 const FILES: &[(&str, &str, &str)] = files! {
-    "text/html; charset=utf-8": ["index.html"],
-    "text/css; charset=utf-8": ["base.css", "article.css", "queue.css"],
-    "image/svg+xml": ["icon.svg"],
-    "text/javascript; charset=utf-8": [
-        "main.js", "api.js", "dom.js", "paste.js", "report.js", "verdict.js", "highlight.js",
-        "claims.js", "marks.js", "queues.js", "rows.js", "reader.js", "upload.js"
+    "text/html; charset=utf-8", "../web/" => "/": ["index.html"];
+    "text/css; charset=utf-8", "../web/" => "/": ["base.css", "article.css", "list.css"];
+    "image/svg+xml", "../web/" => "/": ["icon.svg"];
+    "text/javascript; charset=utf-8", "../web/" => "/": [
+        "address.js", "api.js", "archive.js", "article.js", "chart.js", "claims.js", "dom.js",
+        "feeds.js", "filters.js", "finish.js", "highlight.js", "list.js", "live.js", "main.js",
+        "marks.js", "pages.js", "paste.js", "queues.js", "report.js", "review.js", "rows.js",
+        "session.js", "table.js", "undo.js", "upload.js", "verdict.js", "words.js"
+    ];
+    "text/plain; charset=utf-8", "../../data/samples/" => "/samples/": [
+        "reliable.txt", "unreliable.txt", "overnight.csv"
     ]
 };
 

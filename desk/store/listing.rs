@@ -1,128 +1,130 @@
-//! A queue's rows, filtered and sorted. Only fixed words go into the SQL; the rest is bound.
+//! The rows of a selection, in order, each with its story.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use anyhow::Result;
-use rusqlite::named_params;
-use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use serde::Serialize;
+use utoipa::ToSchema;
 
-use super::rows::{ROW_COLUMNS, Row};
-use super::{DESK_ROWS, Store};
+use super::Store;
+use super::board::{Board, Listed};
+use super::groups::Group;
+use super::rows::Row;
+use super::selection::{PAGE_ROWS, Place, Selection};
+use crate::newsroom::list::Urgency;
 
-/// The risk, or with `:agent` that agent's score.
-const MEASURE: &str = "CASE WHEN :agent IS NULL THEN f.risk ELSE
-    (SELECT value FROM json_each(f.finding, '$.scores') WHERE key = :agent) END";
-/// Asserting a refuted claim outranks any risk.
-const REFUTED: &str = "(:agent IS NULL AND f.is_refuted IS 1)";
-const PAGE_ROWS: u16 = 50;
+/// A download reads so many rows at a time, and lets other requests in between.
+const BATCH_ROWS: usize = 1000;
 
-/// The query of a listing or a download.
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub(in crate::desk) struct Selection {
-    /// The agent whose score `order` and `at_least` go by, in place of the risk. A row that
-    /// asserts a refuted claim counts as riskier than any other.
-    pub agent: Option<String>,
-    #[serde(default)]
-    #[param(inline)]
-    order: Order,
-    at_least: Option<f64>,
-    pub verdict: Option<String>,
-    needs_review: Option<bool>,
-    marked: Option<bool>,
-    /// A piece of the id, headline or text.
-    search: Option<String>,
-    /// A download ignores it.
-    #[serde(default)]
-    #[param(default = 0)]
-    offset: u32,
-    /// A download ignores it.
-    #[param(default = json!(PAGE_ROWS), maximum = 500)]
-    pub limit: Option<u16>,
+#[derive(Serialize, ToSchema)]
+pub(in crate::desk) struct Page {
+    total: usize,
+    /// The rows before this page.
+    offset: usize,
+    rows: Vec<Row>,
+    /// For `before`, unless this is the first page.
+    #[schema(required)]
+    previous: Option<String>,
+    /// For `after`, unless this is the last page.
+    #[schema(required)]
+    next: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-#[schema(default = "file")]
-enum Order {
-    #[default]
-    File,
-    Highest,
-    Lowest,
-    ReviewFirst,
+/// A row that is in the list.
+struct Chosen {
+    row: i64,
+    group: Group,
+    place: Place,
+}
+
+/// Of exact copies, one that is marked leads, so that a story is not checked twice.
+fn leads(row: &Listed, rival: &Listed) -> bool {
+    let is_copy = row.digest == rival.digest;
+    match (row.label.is_some(), rival.label.is_some()) {
+        (own, other) if is_copy && own != other => own,
+        _ => Urgency::order(row.urgency(), rival.urgency()).is_gt(),
+    }
 }
 
 impl Store {
-    /// How many rows pass the filters, and a page of them.
-    pub(in crate::desk) fn page(
+    /// Gives `take` the rows that pass the filters, but for those that need their stories.
+    pub(super) fn sift<T>(
         &self,
-        queue: i64,
         selection: &Selection,
-    ) -> Result<(usize, Vec<Row>)> {
-        let (mut total, mut ids) = (0, Vec::new());
-        let wanted = usize::from(selection.limit.unwrap_or(PAGE_ROWS));
-        // Sorting whole rows would move every finding about.
-        self.select("r.id", queue, selection, |cells| {
-            if total >= selection.offset as usize && ids.len() < wanted {
-                ids.push(cells.get::<_, i64>(0)?);
+        take: impl FnOnce(&Board, Vec<&Listed>) -> T,
+    ) -> Result<T> {
+        let hits = selection.search.as_deref().map(|it| self.search(it, selection.queue));
+        let (hits, sieve) = (hits.transpose()?, selection.sieve(&self.agents));
+        let is_hit =
+            |row: &&Listed| hits.as_ref().is_none_or(|it| it.binary_search(&row.id).is_ok());
+        let board = self.board()?;
+        Ok(take(&board, board.live().filter(|row| sieve.passes(row)).filter(is_hit).collect()))
+    }
+
+    fn choose(&self, selection: &Selection) -> Result<Vec<Chosen>> {
+        let sieve = selection.sieve(&self.agents);
+        let mut chosen: Vec<_> = self.sift(selection, |board, mut rows| {
+            if selection.stories {
+                let mut leaders = HashMap::<i64, &Listed>::with_capacity(rows.len());
+                rows.retain(|&row| {
+                    match (row.story > 0).then(|| leaders.entry(row.story)) {
+                        None => return true,
+                        Some(Entry::Occupied(rival)) if !leads(row, rival.get()) => {}
+                        Some(entry) => drop(entry.insert_entry(row)),
+                    }
+                    false
+                });
+                rows.extend(leaders.into_values());
             }
-            total += 1;
-            Ok(())
+            let groups = board.groups();
+            let chosen = |row: &Listed| {
+                let group = groups.get(&row.story).copied().unwrap_or_else(|| Group::of(row));
+                let passes = (selection.marked != Some(false) || row.label.is_none())
+                    && selection.conflict.is_none_or(|it| it == group.has_conflict);
+                passes.then(|| Chosen { row: row.id, group, place: sieve.place(row, group.copies) })
+            };
+            rows.into_iter().filter_map(chosen).collect()
         })?;
-        let sql = format!(
-            "SELECT {ROW_COLUMNS} FROM json_each(:rows) AS page CROSS JOIN {DESK_ROWS}
-            WHERE r.id = page.value ORDER BY page.key"
-        );
-        let ids = serde_json::to_string(&ids)?;
-        Ok((total, self.all_rows(&sql, named_params! { ":rows": ids }, Row::read)?))
+        chosen.sort_unstable_by(|a, b| a.place.order(&b.place));
+        Ok(chosen)
+    }
+
+    fn read_chosen(&self, chosen: &[Chosen]) -> Result<Vec<Row>> {
+        self.read_rows(&Vec::from_iter(chosen.iter().map(|it| (it.row, it.group))))
+    }
+
+    pub(in crate::desk) fn page(&self, selection: &Selection) -> Result<Page> {
+        let all = self.choose(selection)?;
+        let length = usize::from(selection.limit.unwrap_or(PAGE_ROWS));
+        let start = match (&selection.after, &selection.before) {
+            (Some(after), _) => all.partition_point(|it| it.place.order(after).is_le()),
+            (_, Some(before)) => {
+                all.partition_point(|it| it.place.order(before).is_lt()).saturating_sub(length)
+            }
+            _ => 0,
+        };
+        let offset = start.saturating_add(selection.offset as usize).min(all.len());
+        let shown = &all[offset..all.len().min(offset + length)];
+        let place = |it: Option<&Chosen>| it.map(|it| it.place.to_string());
+        Ok(Page {
+            total: all.len(),
+            offset,
+            rows: self.read_chosen(shown)?,
+            previous: place(shown.first().filter(|_| offset > 0)),
+            next: place(shown.last().filter(|_| offset + shown.len() < all.len())),
+        })
     }
 
     /// All that pass the filters.
     pub(in crate::desk) fn each_selected(
         &self,
-        queue: i64,
         selection: &Selection,
         mut take: impl FnMut(Row) -> Result<()>,
     ) -> Result<()> {
-        self.select(ROW_COLUMNS, queue, selection, |cells| take(Row::read(cells)?))
-    }
-
-    fn select(
-        &self,
-        columns: &str,
-        queue: i64,
-        selection: &Selection,
-        take: impl FnMut(&rusqlite::Row) -> Result<()>,
-    ) -> Result<()> {
-        let order = match selection.order {
-            Order::File => String::new(),
-            Order::Highest => format!("{REFUTED} DESC, {MEASURE} DESC NULLS LAST,"),
-            Order::Lowest => format!("{REFUTED}, {MEASURE} NULLS LAST,"),
-            Order::ReviewFirst => {
-                format!(
-                    "{REFUTED} DESC, f.needs_review DESC NULLS LAST, {MEASURE} DESC NULLS LAST,"
-                )
-            }
-        };
-        let sql = format!(
-            r"SELECT {columns} FROM {DESK_ROWS} WHERE r.queue = :queue
-                AND (:at_least IS NULL OR {REFUTED} OR {MEASURE} >= :at_least)
-                AND (:verdict IS NULL OR f.verdict = :verdict)
-                AND (:needs_review IS NULL OR f.needs_review = :needs_review)
-                AND (:marked IS NULL OR (m.id IS NOT NULL) = :marked)
-                AND (:search IS NULL OR r.article_id LIKE :search ESCAPE '\' OR EXISTS (
-                    SELECT 1 FROM articles WHERE queue_row = r.id
-                    AND (title LIKE :search ESCAPE '\' OR text LIKE :search ESCAPE '\')))
-            ORDER BY {order} r.position"
-        );
-        let literal =
-            |text: &str| text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
-        let search = selection.search.as_ref().map(|text| format!("%{}%", literal(text.trim())));
-        let Selection { agent, at_least, verdict, needs_review, marked, .. } = selection;
-        let parameters = named_params! {
-            ":queue": queue, ":agent": agent, ":at_least": at_least, ":verdict": verdict,
-            ":needs_review": needs_review, ":marked": marked, ":search": search,
-        };
-        self.each_row(&sql, parameters, take)
+        for batch in self.choose(selection)?.chunks(BATCH_ROWS) {
+            self.read_chosen(batch)?.into_iter().try_for_each(&mut take)?;
+        }
+        Ok(())
     }
 }

@@ -1,24 +1,23 @@
-//! A row's article, finding and mark.
+//! A row as the API shows it.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
 use newsjury_agents::articles::Article;
-use rusqlite::{named_params, params};
+use rusqlite::named_params;
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{DESK_ROWS, Store};
+use super::cells::{parsed, provenance};
+use super::groups::Group;
+use super::marks::{Event, Mark};
+use super::{DESK_ROWS, Store, VERSION};
 use crate::newsroom::finding::ProvenanceSchema;
-use crate::newsroom::forms::scores::RowScores;
+use crate::newsroom::list::{Brief, copy_key};
 use crate::{Finding, Provenance};
 
-pub(super) const ROW_COLUMNS: &str = "r.id, r.queue, r.position, r.article_id, r.opening,
-    r.url, r.source, r.date, f.finding, m.label, m.reviewer, m.reviewed_at";
-const WITH_ARTICLE: &str = "JOIN articles a ON a.queue_row = r.id";
-
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, Serialize, ToSchema)]
 pub(in crate::desk) struct Row {
     /// Its number in `/api/rows`.
     row: i64,
@@ -32,19 +31,47 @@ pub(in crate::desk) struct Row {
     #[serde(flatten)]
     #[schema(value_type = ProvenanceSchema)]
     pub provenance: Provenance,
+    #[schema(format = DateTime)]
+    added_at: String,
+    /// From 0 to 100. It orders the list, and is no probability.
+    #[schema(required)]
+    pub priority: Option<f64>,
+    /// Why it has that priority, in a phrase.
+    #[schema(required)]
+    pub reason: Option<String>,
+    #[schema(required)]
+    worst_passage: Option<String>,
+    #[schema(required)]
+    top_claim: Option<String>,
+    #[serde(skip)]
+    pub brief: Option<Brief>,
+    /// A row that waits has none.
+    #[schema(required)]
+    pub story: Option<Story>,
     /// Without evidence. A row that waits has no finding.
     #[schema(required, value_type = Option<Finding>)]
     pub finding: Option<Value>,
     #[schema(required)]
     pub mark: Option<Mark>,
+    #[schema(required)]
+    pub assignee: Option<String>,
+    /// Send it with a mark or an assignment, which is then refused if someone was quicker.
+    version: i64,
 }
 
-#[derive(Serialize, ToSchema)]
-pub(in crate::desk) struct Mark {
-    pub label: String,
-    pub reviewer: String,
-    #[schema(format = DateTime)]
-    pub reviewed_at: String,
+/// Copies and rewrites of one article, in all queues.
+#[derive(Clone, Serialize, ToSchema)]
+pub(in crate::desk) struct Story {
+    pub id: i64,
+    pub copies: usize,
+    /// Where it appeared first. Without a `date`, that is when it came in.
+    #[schema(value_type = ProvenanceSchema)]
+    pub first: Provenance,
+    /// The mark of one of its articles.
+    #[schema(required)]
+    mark: Option<Mark>,
+    /// Whether its articles have different marks.
+    conflict: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -53,159 +80,110 @@ pub(in crate::desk) struct OpenRow {
     pub row: Row,
     title: String,
     text: String,
-}
-
-pub(in crate::desk) struct Waiting {
-    pub row: i64,
-    pub article: Article,
-    /// Its queue's.
-    pub prior: Option<f64>,
+    /// From the earliest.
+    history: Vec<Event>,
+    /// The desk's own check of it, as ClaimReview.
+    #[schema(required, value_type = Option<BTreeMap<String, Value>>)]
+    fact_check: Option<Value>,
 }
 
 impl Row {
-    /// From a query that starts with `ROW_COLUMNS`.
-    pub(super) fn read(cells: &rusqlite::Row) -> Result<Self> {
-        let (row, queue, position, id, opening) = cells.try_into()?;
-        let finding: Option<String> = cells.get("finding")?;
-        let finding = finding.as_deref().map(serde_json::from_str).transpose()?;
-        let mark = |label| -> Result<Mark> {
-            Ok(Mark {
-                label,
-                reviewer: cells.get("reviewer")?,
-                reviewed_at: cells.get("reviewed_at")?,
-            })
-        };
-        let mark = cells.get::<_, Option<String>>("label")?.map(mark).transpose()?;
+    /// As a story by itself.
+    fn read(cells: &rusqlite::Row) -> Result<Self> {
+        let (row, queue, position, id, opening, added_at, version, story) = cells.try_into()?;
+        let (brief, provenance) = (parsed::<Brief>(cells, "brief")?, provenance(cells)?);
+        let alone =
+            |id| Story { id, copies: 1, first: Provenance::default(), mark: None, conflict: false };
         Ok(Self {
             row,
             queue,
             position,
             id,
             opening,
-            provenance: provenance(cells)?,
-            finding,
-            mark,
+            provenance,
+            added_at,
+            priority: None,
+            reason: None,
+            worst_passage: brief.as_ref().and_then(|it| it.worst_passage.clone()),
+            top_claim: brief.as_ref().and_then(|it| it.top_claim.clone()),
+            brief,
+            story: Option::map(story, alone),
+            finding: parsed(cells, "finding")?,
+            mark: Mark::read(cells)?,
+            assignee: cells.get("assignee")?,
+            version,
         })
     }
-}
-
-fn provenance(cells: &rusqlite::Row) -> Result<Provenance> {
-    Ok(Provenance {
-        url: cells.get("url")?,
-        source: cells.get("source")?,
-        date: cells.get("date")?,
-    })
-}
-
-/// With the cell of `column`, where that was kept.
-fn read_article(cells: &rusqlite::Row, column: Option<&str>) -> Result<Article> {
-    let mut article =
-        Article::new(cells.get::<_, String>("title")?, cells.get::<_, String>("text")?);
-    (article.id, article.provenance) = (cells.get("article_id")?, provenance(cells)?);
-    article.unread = cells.get("unread")?;
-    let mut kept: HashMap<String, String> = serde_json::from_str(&cells.get::<_, String>("kept")?)?;
-    article.kept.extend(column.and_then(|column| kept.remove(column)));
-    Ok(article)
 }
 
 impl Store {
-    pub(in crate::desk) fn row(&self, row: i64) -> Result<Option<OpenRow>> {
+    /// In their order, but for any that were erased meanwhile.
+    pub(super) fn read_rows(&self, chosen: &[(i64, Group)]) -> Result<Vec<Row>> {
+        let needed = |(row, group): &(i64, Group)| [Some(*row), Some(group.first.1), group.marked];
+        let mut needed: Vec<_> = chosen.iter().flat_map(needed).flatten().collect();
+        needed.sort_unstable();
+        needed.dedup();
         let sql = format!(
-            "SELECT {ROW_COLUMNS}, title, text FROM {DESK_ROWS} {WITH_ARTICLE} WHERE r.id = :row"
+            "SELECT r.id, r.queue, r.position, r.article_id, r.opening, r.added_at, {VERSION},
+                r.story, r.url, r.source, r.date, f.finding, f.brief, s.assignee, {}
+            FROM json_each(:rows) AS page CROSS JOIN {DESK_ROWS} WHERE r.id = page.value",
+            Mark::COLUMNS
         );
-        let read = |cells: &rusqlite::Row| {
-            Ok(OpenRow {
-                row: Row::read(cells)?,
-                title: cells.get("title")?,
-                text: cells.get("text")?,
-            })
+        let needed = serde_json::to_string(&needed)?;
+        let rows = self.all_rows(&sql, named_params! { ":rows": needed }, Row::read)?;
+        let rows: HashMap<_, _> = rows.into_iter().map(|row| (row.row, row)).collect();
+        let told = |(row, group): &(i64, Group)| {
+            let mut row = rows.get(row)?.clone();
+            if let Some(brief) = &row.brief {
+                row.priority = brief.urgency.map(|it| it.priority(group.copies));
+                row.reason = Some(brief.reason(group.copies));
+            }
+            if let Some((story, first)) = row.story.as_mut().zip(rows.get(&group.first.1)) {
+                (story.copies, story.conflict) = (group.copies, group.has_conflict);
+                story.first = first.provenance.clone();
+                story.first.date.get_or_insert_with(|| first.added_at.clone());
+                story.mark = group.marked.and_then(|marked| rows.get(&marked)?.mark.clone());
+            }
+            Some(row)
         };
-        Ok(self.all_rows(&sql, named_params! { ":row": row }, read)?.pop())
+        Ok(chosen.iter().filter_map(told).collect())
     }
 
-    /// Marked rows first, since an export needs their scores. Then a short queue before a long one.
-    pub(in crate::desk) fn waiting_rows(&self) -> Result<Vec<i64>> {
+    /// Even one of a queue that was removed.
+    fn row(&self, row: i64) -> Result<Option<Row>> {
+        let board = self.board()?;
+        let Some(listed) = board.rows.get(&row) else { return Ok(None) };
+        let group = board.groups().remove(&listed.story).unwrap_or_else(|| Group::of(listed));
+        drop(board);
+        Ok(self.read_rows(&[(row, group)])?.pop())
+    }
+
+    pub(in crate::desk) fn open_row(&self, row: i64) -> Result<Option<OpenRow>> {
+        let Some(listed) = self.row(row)? else { return Ok(None) };
+        let history = self.history(row)?;
+        let sql = "SELECT title, text, claim_review FROM articles
+            LEFT JOIN fact_checks USING (queue_row) WHERE queue_row = :row";
+        let read = |cells: &rusqlite::Row| {
+            Ok((cells.get(0)?, cells.get(1)?, parsed(cells, "claim_review")?))
+        };
+        let rest = self.all_rows(sql, named_params! { ":row": row }, read)?.pop();
+        Ok(rest.map(|(title, text, fact_check)| OpenRow {
+            row: listed,
+            title,
+            text,
+            history,
+            fact_check,
+        }))
+    }
+
+    /// A stored copy of the article: one that is marked, or else the newest.
+    pub(in crate::desk) fn stored_copy(&self, article: &Article) -> Result<Option<i64>> {
         let sql = format!(
-            "SELECT r.id FROM {DESK_ROWS} WHERE f.judge IS NULL
-            ORDER BY m.id IS NULL, count(*) OVER (PARTITION BY r.queue), r.id"
+            "SELECT r.id FROM {DESK_ROWS}
+            WHERE r.digest = :digest AND (m.id NOT NULL OR q.removed_at IS NULL)
+            ORDER BY m.id DESC NULLS LAST, r.id DESC LIMIT 1"
         );
-        self.all_rows(&sql, &[], |row| Ok(row.get(0)?))
-    }
-
-    /// Those of `rows` that have not been removed.
-    pub(in crate::desk) fn articles(
-        &self,
-        rows: &[i64],
-        column: Option<&str>,
-    ) -> Result<Vec<Waiting>> {
-        let sql = format!(
-            "SELECT r.id, article_id, url, source, date, kept, title, text, unread, prior
-            FROM queue_rows r {WITH_ARTICLE} JOIN queues q ON q.id = r.queue
-            WHERE r.id IN (SELECT value FROM json_each(:rows))"
-        );
-        let rows = serde_json::to_string(rows)?;
-        self.all_rows(&sql, named_params! { ":rows": rows }, |cells| {
-            let article = read_article(cells, column)?;
-            Ok(Waiting { row: cells.get(0)?, article, prior: cells.get("prior")? })
-        })
-    }
-
-    pub(in crate::desk) fn add_findings(
-        &self,
-        found: &[(i64, (Finding, RowScores))],
-    ) -> Result<()> {
-        let mut database = self.lock();
-        let whole = database.transaction()?;
-        let sql = "INSERT OR REPLACE INTO findings
-            SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 FROM queue_rows WHERE id = ?1";
-        for (row, (finding, scores)) in found {
-            whole.prepare_cached(sql)?.execute(params![
-                row,
-                self.judge,
-                finding.verdict,
-                finding.probability.or(finding.mean_score).filter(|_| finding.has_grounds()),
-                !finding.review_reasons.is_empty(),
-                finding.error.is_some(),
-                serde_json::to_string(finding)?,
-                serde_json::to_string(scores)?,
-                finding.refuted().is_some(),
-            ])?;
-        }
-        Ok(whole.commit()?)
-    }
-
-    /// No label takes the row's mark back. Nothing happens to a row that is not the panel's.
-    pub(in crate::desk) fn mark(
-        &self,
-        row: i64,
-        label: Option<&str>,
-        reviewer: &str,
-    ) -> Result<()> {
-        let sql = "INSERT INTO marks (queue_row, label, reviewer) SELECT r.id, ?2, ?3
-            FROM queue_rows r JOIN queues q ON q.id = r.queue WHERE r.id = ?1 AND q.panel = ?4";
-        self.lock().execute(sql, params![row, label, reviewer, self.panel])?;
-        Ok(())
-    }
-
-    /// Every marked article, with its scores unless it waits. Of one that is marked in several
-    /// rows, as when two files overlap, the last mark holds.
-    pub(in crate::desk) fn each_marked(
-        &self,
-        column: Option<&str>,
-        mut take: impl FnMut(Article, Mark, Option<RowScores>) -> Result<()>,
-    ) -> Result<()> {
-        let sql = format!(
-            "SELECT {ROW_COLUMNS}, kept, title, text, unread, name, scores FROM {DESK_ROWS} {WITH_ARTICLE}
-            WHERE m.id IN (SELECT max(m.id) FROM {DESK_ROWS} {WITH_ARTICLE}
-                WHERE m.id IS NOT NULL GROUP BY title, text)
-            ORDER BY r.id"
-        );
-        self.each_row(&sql, &[], |cells| {
-            let mut article = read_article(cells, column)?;
-            article.source = cells.get("name")?;
-            let scores: Option<String> = cells.get("scores")?;
-            let scores = scores.as_deref().map(serde_json::from_str).transpose()?;
-            Row::read(cells)?.mark.map_or(Ok(()), |mark| take(article, mark, scores))
-        })
+        let digest = copy_key(article).map(u64::cast_signed);
+        Ok(self.all_rows(&sql, named_params! { ":digest": digest }, |it| Ok(it.get(0)?))?.pop())
     }
 }

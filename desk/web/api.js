@@ -1,36 +1,26 @@
 // Requests to the desk.
 
-import { ask, make } from "./dom.js";
+import { make } from "./dom.js";
+import { plainly } from "./words.js";
 
-let tokenAsked = null;
+/** The panel, the model and `me`, once `main.js` has asked for them. */
+export const desk = {};
 
-/** Takes the token out of the link that the desk printed, and so out of the history. */
-export function keepToken() {
-  const token = location.hash.match(/^#token=(.+)/)?.[1];
-  if (!token) return;
-  sessionStorage.token = token;
-  history.replaceState(null, "", location.pathname);
-}
+/** @type {(role: "reviewer" | "editor") => boolean} */
+export const may = (role) => desk.me.role === "editor" || desk.me.role === role;
+
+/** The desk's own token stays in its tab. An account's session is for the whole browser. */
+export const token = () => sessionStorage.token ?? localStorage.session;
 
 /** @type {(path: string, options?: RequestInit) => Promise<Response>} */
 async function send(path, options = {}) {
-  const { token } = sessionStorage;
-  const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const headers = { ...options.headers, ...(token() && { Authorization: `Bearer ${token()}` }) };
   const response = await fetch(`api/${path}`, { ...options, headers }).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("The desk does not answer. Is it still running?");
   });
-  if (response.status === 401) {
-    tokenAsked ??= ask("This desk needs its token.", "Open", "password").finally(() => (tokenAsked = null));
-    const given = await tokenAsked;
-    if (given) {
-      // A header cannot hold other characters, and no token does.
-      sessionStorage.token = given.replace(/[^!-~]/g, "");
-      return send(path, options);
-    }
-  }
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: `status ${response.status}` }));
-  throw new Error(`${response.status < 500 ? "Refused" : "Failed"}: ${error}.`);
+  const { error } = await response.json().catch(() => ({ error: `the desk answered with status ${response.status}` }));
+  throw Object.assign(new Error(plainly(error)), { status: response.status });
 }
 
 /** @type {(path: string, options?: RequestInit & {json?: object}) => Promise<any>} */
@@ -44,19 +34,16 @@ export async function call(path, { json, ...options } = {}) {
  * @type {(path: string, name: string) => Promise<void>}
  */
 export async function download(path, name) {
-  const href = URL.createObjectURL(await (await send(path)).blob());
+  const response = await send(path);
+  // Excel takes CSV for UTF-8 only after a byte order mark. `text` drops any that is there.
+  const file = name.endsWith(".csv") ? new Blob(["\ufeff", await response.text()], { type: "text/csv" }) : await response.blob();
+  const href = URL.createObjectURL(file);
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /**
- * A form's filled fields as a query.
- * @type {(form: HTMLFormElement, more?: object) => URLSearchParams}
+ * Blank values are left out.
+ * @type {(values: object) => string}
  */
-export function query(form, more = {}) {
-  const filled = [...new FormData(form)].filter(([, value]) => value.trim());
-  return new URLSearchParams([...filled, ...Object.entries(more)]);
-}
-
-/** The panel and the model, once `main.js` has asked for them. */
-export const desk = {};
+export const query = (values) => String(new URLSearchParams(Object.entries(values).filter(([, value]) => String(value ?? "").trim())));

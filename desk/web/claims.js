@@ -1,6 +1,8 @@
 // An article's claims with their grounds, and its verdict as a whole.
 
-import { make, percent, spoken } from "./dom.js";
+import { make } from "./dom.js";
+import { factCheck } from "./verdict.js";
+import { percent, plainly, spoken } from "./words.js";
 
 /** Only a fact-check makes a claim look good. */
 const TONES = {
@@ -10,15 +12,6 @@ const TONES = {
 
 /** @type {(verdict: string) => string} */
 const tone = (verdict) => TONES[verdict] ?? "plain";
-
-/** @type {(match: object) => HTMLElement} */
-function factCheck({ claim, rating, publisher, date, url, stance }) {
-  const cited = [publisher ?? "A fact-check", date].filter(Boolean).join(", ");
-  return make("p.quiet", {},
-    url ? make("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, cited) : cited,
-    ": ", make("q", { dir: "auto" }, claim), rating ? [" is rated ", make("q", { dir: "auto" }, rating), "."] : " was checked.",
-    stance && ` The article ${stance} it.`);
-}
 
 /** @type {(report: object, choose: (button: HTMLElement, claim: object) => void) => unknown[]} */
 export function claimsCard(report, choose) {
@@ -36,7 +29,7 @@ export function claimsCard(report, choose) {
     verdict ? make("p.headline", {}, "Article verdict: ", make(`span.${tone(verdict)}`, {}, verdict.replaceAll("_", " ")))
       : make("p.quiet", {}, `No verdict: ${report.error ?? report.withheld.message}.`),
     analysis && make("p", {}, analysis.logical_assessment, analysis.fallacy && ` Fallacy: ${analysis.fallacy}.`),
-    [report.why_it_differs, ...report.notes].map((note) => note && make("p.quiet", {}, note)),
+    [report.why_it_differs, ...report.notes].map((note) => note && make("p.quiet", {}, plainly(note))),
     claims.length > 0 && [
       make("p.quiet", {}, "Only a fact-check says whether a claim is true. An attributed or unchecked claim may be false."),
       make("ol", {}, claims.map(item)),

@@ -1,7 +1,8 @@
 // The article's text, with sentences marked.
 
-import { fill, make, spoken } from "./dom.js";
+import { fill, make } from "./dom.js";
 import { agentColour, scaleOf } from "./verdict.js";
+import { spoken } from "./words.js";
 
 /** With every agent shown, more would mark all that was read. */
 const SENTENCES_AN_AGENT = 2;
@@ -37,14 +38,14 @@ export function agentSpots(finding, only) {
  */
 export function findingSpots(finding) {
   const spot = (span, tag, colour, isFilled = true) => ({ ...span, tag, colour, isFilled, weight: 0 });
-  const inWords = ({ name }) => (name === "unnamed" ? "some technique" : name.replaceAll("_", " "));
+  const inWords = ({ name }) => name.replaceAll("_", " ");
   const { first, second } = finding?.contradiction ?? {};
   const spots = [
     ...(finding?.matches ?? []).map(({ span, rating }) => spot(span, rating ? `fact-checked: ${rating}` : "fact-checked", "claim-spot")),
     ...(first ? [spot(first, "may be at odds with a later sentence", agentColour("coherence")), spot(second, "may be at odds with an earlier sentence", agentColour("coherence"))] : []),
     ...(finding?.techniques ?? []).map((it) => ({
-      ...spot(it, inWords(it) + (it.quoted ? ", quoted" : ""), it.agent ? agentColour(it.agent) : "unnamed", !it.quoted),
-      definition: [spoken(inWords(it)), it.meaning],
+      ...spot(it, it.name !== "unnamed" && inWords(it) + (it.quoted ? ", quoted" : ""), it.agent ? agentColour(it.agent) : "unnamed", !it.quoted),
+      definition: [it.name === "unnamed" ? "Grey sentences" : spoken(it.name), it.name === "unnamed" ? "they read as meant to sway, but no one technique can be named with confidence" : it.meaning],
     })),
   ];
   return spots.length > 0 ? spots : agentSpots(finding);
@@ -69,6 +70,7 @@ function marked(text, spots) {
       pieces.push(characters.slice(at, start).join(""), make(`mark.${colour}.${isFilled ? "raised" : "lowered"}`, {}, sentence));
       at = end;
     }
+    if (!tag) continue;
     // Drawn by the style sheet, so that copied text stays clean.
     const label = make(`span.tag.${colour}`);
     label.dataset.tag = tag;
@@ -83,7 +85,7 @@ export function showText(place, article, spots, isCut = false) {
   const hasEvidence = spots.some(({ weight }) => weight > 0);
   const definitions = new Map(spots.map(({ definition }) => definition).filter(Boolean));
   fill(place,
-    article.title.trim() && make("h1", { dir: "auto" }, part("title")),
+    article.title.trim() ? make("h1", { dir: "auto" }, part("title")) : make("h1.unseen", {}, "An article without a headline"),
     make("p.body", { dir: "auto" }, part("text")),
     definitions.size > 0 && make("div.legend.quiet", {},
       Array.from(definitions, ([name, meaning]) => make("p", {}, make("strong", {}, name), `: ${meaning}.`)),

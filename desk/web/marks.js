@@ -1,35 +1,47 @@
-// A reviewer's marks: the buttons, the keys, and the name that goes with them.
+// Saving marks and assignments. Each goes with the version of the row that was on the screen.
 
 import { call, desk } from "./api.js";
-import { ask, byId, fill, make, spoken } from "./dom.js";
+import { make } from "./dom.js";
+import { refresh } from "./live.js";
+import { signature } from "./session.js";
+import { offerUndo } from "./undo.js";
+import { tone } from "./verdict.js";
+import { spoken } from "./words.js";
 
-export function startMarks() {
-  const field = byId("reviewer");
-  field.value ||= localStorage.reviewer ?? "";
-  field.oninput = () => (localStorage.reviewer = field.value);
-}
-
-/**
- * Asks for the name the first time. Resolves to an empty one if the user declines.
- * @type {() => Promise<string>}
- */
-export async function reviewer() {
-  const field = byId("reviewer");
-  if (!field.value.trim()) {
-    field.value = (await ask("Your name, to be kept with your marks", "Mark", "text")) ?? "";
-    localStorage.reviewer = field.value;
-  }
-  return field.value.trim();
-}
+const OPENING_SHOWN = 40;
+/** For a row and a version, the version that an undo gave it when it brought that state back. */
+const restored = new Map();
 
 /**
  * Resolves to the row as it is stored, or to null if the user gave no name.
- * @type {(row: number, label: string | null) => Promise<object | null>}
+ * @type {(row: object, part: string, now: object, before: object, done: string) => Promise<object | null>}
  */
-export async function saveMark(row, label) {
-  const name = await reviewer();
-  return name ? call(`rows/${row}/mark`, { method: "PUT", json: { label, reviewer: name } }) : null;
+async function save({ row, version, opening }, part, now, before, done) {
+  const reviewer = await signature();
+  if (!reviewer) return null;
+  const put = (values, seen) => call(`rows/${row}/${part}`, { method: "PUT", json: { ...values, reviewer, version: seen } });
+  const saved = await put(now, version).catch(async (error) => {
+    if (error.status === 409) await refresh();
+    throw error;
+  });
+  const start = Array.from(opening);
+  offerUndo(`“${start.slice(0, OPENING_SHOWN).join("")}${start.length > OPENING_SHOWN ? "…" : ""}” ${done}.`, async () => {
+    const back = await put(before, restored.get(`${row} ${saved.version}`) ?? saved.version);
+    restored.set(`${row} ${version}`, back.version);
+  });
+  return saved;
 }
+
+/** @type {(row: object, mark: {label: string | null, note?: string, link?: string}) => Promise<object | null>} */
+export async function saveMark(row, mark) {
+  const { label = null, note, link } = row.mark ?? {};
+  if (!label && !mark.label) return null;
+  return save(row, "mark", mark, { label, note, link }, mark.label ? `is marked ${mark.label}` : "has no mark now");
+}
+
+/** @type {(row: object, assignee: string | null) => Promise<object | null>} */
+export const saveAssignee = (row, assignee) =>
+  save(row, "assignee", { assignee }, { assignee: row.assignee }, `is assigned to ${assignee ?? "nobody"}`);
 
 /**
  * The label of a digit, null for 0, and undefined for any other key. A held key marks once.
@@ -39,18 +51,5 @@ export function labelOfKey({ key, repeat }) {
   return /^\d$/.test(key) && !repeat ? [null, ...desk.labels][key] : undefined;
 }
 
-/** @type {(mark: object) => string} */
-export function signature({ reviewer: name, reviewed_at: time }) {
-  return `${name}, ${new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`;
-}
-
-/** @type {(place: HTMLElement, mark: object | null, choose: (label: string | null) => void) => void} */
-export function showMarkButtons(place, mark, choose) {
-  const button = (label, text, key) =>
-    make("button", { ariaPressed: label && String(mark?.label === label), onclick: () => choose(label) },
-      text, key <= 9 && make("kbd", {}, String(key)));
-  fill(place,
-    make("span.quiet", { role: "status" }, mark ? `Marked by ${signature(mark)}` : "Mark the right label"),
-    desk.labels.map((label, index) => button(label, spoken(label), index + 1)),
-    mark && button(null, "Clear", 0));
-}
+/** @type {(mark: object) => HTMLElement} */
+export const markBadge = ({ label }) => make(`span.badge.marked.${tone(label)}`, {}, `✓ ${spoken(label)}`);

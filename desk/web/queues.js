@@ -1,83 +1,66 @@
-// The list of queues, and the progress of the one that is open.
+// The queues beside the list, and their removal.
 
-import { call, desk, download, query } from "./api.js";
-import { ask, byId, counted, fill, gauge, make, percent, toast } from "./dom.js";
-import { startReader } from "./reader.js";
-import { follow, showRows, startRows } from "./rows.js";
-import { startUpload } from "./upload.js";
+import { call, download, may } from "./api.js";
+import { confirmed, gauge, make, redraw, toast } from "./dom.js";
+import { follow, live, refresh } from "./live.js";
+import { signature } from "./session.js";
+import { offerUndo } from "./undo.js";
+import { chooser } from "./upload.js";
+import { counted, number } from "./words.js";
 
-const POLL_MILLISECONDS = 1500;
+/** @type {(id: number, removed: boolean, reviewer?: string) => Promise<unknown>} */
+const setRemoved = (id, removed, reviewer) => call(`queues/${id}/removed`, { method: "PUT", json: { removed, reviewer } });
 
-let queues = [];
-let open = null;
-
-function listItem(queue) {
-  const isRunning = queue.done < queue.rows;
-  const size = counted(queue.rows, "article");
-  return make("li", {}, make("a", { href: `#queues/${queue.id}`, ariaCurrent: queue.id === open?.id ? "true" : null },
-    make("strong", { dir: "auto" }, queue.name),
-    make("span.quiet", {}, isRunning ? `${queue.done.toLocaleString("en")} of ${size}` : `${size}, ${queue.marked} marked`),
-    isRunning && gauge(queue.done / queue.rows)));
+/** @type {(queue: object) => Promise<void>} */
+export async function remove({ id, name }) {
+  const reviewer = await signature();
+  if (!reviewer) return;
+  await setRemoved(id, true, reviewer);
+  offerUndo(`${name} is removed.`, () => setRemoved(id, false));
+  await refresh();
 }
 
-function state({ rows, done, failed, needs_review: doubted, marked, prior }) {
-  const counts = [[doubted, "to review"], [failed, "could not be scored"], [marked, "marked"]];
-  const told = counts.filter(([count]) => count > 0).map(([count, what]) => `${count.toLocaleString("en")} ${what}`);
-  const size = counted(rows, "article");
-  return [done < rows ? `Scoring: ${done.toLocaleString("en")} of ${size}` : size, ...told, ...(prior ? [`prior ${percent(prior)}`] : [])].join(" · ");
+/** @type {(queue: object) => Promise<void>} */
+export async function restore({ id }) {
+  await setRemoved(id, false);
+  await refresh();
 }
 
-/** @type {(wanted?: number) => Promise<void>} */
-async function refresh(wanted) {
-  const answer = await call("queues");
-  // The desk has been started again with another ensemble, so every verdict here is outdated.
-  if (answer.judge !== desk.judge) location.reload();
-  const before = JSON.stringify([queues, open]);
-  queues = answer.queues;
-  open = queues.find(({ id }) => id === (wanted || open?.id)) ?? queues[0] ?? null;
-  // Drawing the list anew takes the focus from it.
-  if (JSON.stringify([queues, open]) !== before) fill(byId("queue-list"), queues.map(listItem));
-  byId("export").hidden = queues.every(({ marked }) => marked === 0);
-  Object.assign(byId("stalled"), { hidden: !answer.stalled, textContent: `Scoring has stalled, and will be tried again: ${answer.stalled}.` });
-  byId("no-queue").hidden = Boolean(open);
-  byId("queue").hidden = !open;
-  if (!open) return;
-  byId("queue-name").textContent = open.name;
-  byId("queue-state").textContent = state(open);
-}
-
-/** @type {(wanted?: number) => Promise<void>} */
-export async function showQueues(wanted) {
-  await refresh(wanted);
-  if (open) await showRows(open);
-}
-
-async function poll() {
-  try {
-    if (byId("queues-view").hidden || document.hidden || byId("question").open) return;
-    await refresh();
-    if (open) await follow(open);
-  } finally {
-    setTimeout(poll, POLL_MILLISECONDS);
-  }
-}
-
-async function remove() {
-  const { id, name, rows, marked } = open;
+/** @type {(queue: object) => Promise<void>} */
+export async function erase({ id, name, rows, marked }) {
   const staying = marked > 0 ? ` Its ${counted(marked, "marked article")} will stay.` : "";
-  if ((await ask(`Remove ${counted(rows - marked, "article")} of ${name}?${staying}`, "Remove")) === null) return;
+  if (!(await confirmed(`Erase ${name} for good?`, `This deletes ${counted(rows - marked, "article")}, and cannot be undone.${staying}`, "Erase"))) return;
   const { rows_kept: kept } = await call(`queues/${id}`, { method: "DELETE" });
-  if (kept > 0) toast(`Kept ${counted(kept, "marked article")}. Clear a mark to let its article go.`);
-  await showQueues();
+  toast(`${name} is erased${kept > 0 ? `, but for ${counted(kept, "article")} with a mark or a fact-check` : ""}.`);
+  await refresh();
 }
 
-export function startQueues() {
-  startUpload();
-  startRows();
-  startReader();
-  byId("remove").onclick = remove;
-  byId("export").onclick = () => download("corrections.csv", "corrections.csv");
-  byId("download").onclick = () =>
-    download(`queues/${open.id}/results.csv?${query(byId("filters"))}`, `${open.name.replace(/\.\w+$/, "")}-results.csv`);
-  setTimeout(poll, POLL_MILLISECONDS);
+function entry({ id, name, rows, done, marked, watch, removed_at: removed }, open) {
+  const [isRunning, size] = [done < rows && !removed, counted(rows, "article")];
+  return make("li", {}, make("a", { href: `#queues/${id}`, ariaCurrent: id === open ? "true" : null },
+    make("strong", { dir: "auto" }, name),
+    make("span.quiet", {}, isRunning ? `Reading: ${number(done)} of ${size}` : `${size}${marked > 0 ? `, ${number(marked)} marked` : ""}`),
+    watch && make(watch.error ? "span.doubt" : "span.quiet", {}, watch.error ? "The last look failed" : "Watched"),
+    isRunning && gauge(done / rows)));
+}
+
+/** @type {(open: number | undefined, signal: AbortSignal) => HTMLElement} */
+export function sidebar(open, signal) {
+  const [list, more] = [make("ul#queue-list"), make("div.stack")];
+  const draw = () => {
+    const { queues, removed } = live;
+    redraw(list, queues, () => [
+      make("li", {}, make("a", { href: "#list", ariaCurrent: open ? null : "true" }, make("strong", {}, "Everything"))),
+      queues.map((queue) => entry(queue, open)),
+    ]);
+    const hasMarks = [...queues, ...removed].some(({ marked }) => marked > 0);
+    redraw(more, [removed, hasMarks], () => [
+      removed.length > 0 && make("details#removed", { open: removed.some(({ id }) => id === open) },
+        make("summary", {}, `Removed (${removed.length})`), make("ul", {}, removed.map((queue) => entry(queue, open)))),
+      hasMarks && make("button#export", { onclick: () => download("corrections.csv", "corrections.csv") }, "Export corrections"),
+    ]);
+  };
+  draw();
+  follow(signal, draw);
+  return make("aside", { ariaLabel: "Queues" }, list, may("reviewer") && chooser(), more);
 }

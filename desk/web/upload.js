@@ -1,58 +1,113 @@
-// Files that are dropped or chosen become queues.
+// Files that are dropped or chosen become queues, once the user has seen how they will be read.
 
-import { call, desk, query } from "./api.js";
-import { byId, fill, make } from "./dom.js";
+import { call, desk, may } from "./api.js";
+import { actions, dialog, field, fill, form, make, select, tick, toast } from "./dom.js";
+import { refresh } from "./live.js";
+import { plainly } from "./words.js";
 
-let refused = [];
+const ENCODINGS = [["", "UTF-8"], ["windows-1252", "Western (Windows)"], ["windows-1250", "Central European"], ["windows-1251", "Cyrillic"],
+  ["windows-1256", "Arabic"], ["macintosh", "Western (Mac)"], ["shift_jis", "Japanese"], ["gb18030", "Chinese"], ["utf-16le", "UTF-16"]];
+const COLUMNS = ["text_column", "title_column", "id_column"];
 
-/** @type {(files: File[]) => Promise<void>} */
-async function upload(files) {
-  const [title, notes] = [byId("drop-title"), fill(byId("upload-notes"))];
-  const invitation = (title.dataset.invitation ??= title.textContent);
-  refused = [];
-  for (const file of files) {
-    title.textContent = `Reading ${file.name}…`;
-    try {
-      const options = query(byId("reading-options"), { name: file.name });
-      const { id, notices } = await call(`queues?${options}`, { method: "POST", body: file });
-      notes.append(...notices.map((notice) => make("p.callout", {}, notice)));
-      location.hash = `queues/${id}`;
-    } catch (error) {
-      notes.append(make("p.callout.refusal", {}, error.message));
-      refused.push(file);
-    }
-  }
-  title.textContent = invitation;
-  byId("retry").hidden = refused.length === 0;
-  byId("reading").open = refused.length > 0;
-  // Out of sight, they would bear on the next file unnoticed.
-  if (refused.length === 0) byId("reading-options").reset();
+/** @type {(path: string, file: File, chosen: object) => Promise<any>} */
+const post = (path, file, chosen) => call(`${path}?${new URLSearchParams({ ...chosen, name: file.name })}`, { method: "POST", body: file });
+
+/** @type {(file: File, chosen?: object) => Promise<void>} */
+export async function addQueue(file, chosen = {}) {
+  const { id, notices } = await post("queues", file, chosen);
+  if (notices.length > 0) toast(notices.map(plainly).join(" "));
+  await refresh();
+  location.hash = `queues/${id}`;
 }
 
-export function startUpload() {
-  byId("prior").hidden = !desk.takes_prior;
-  if (desk.panel !== "news") byId("prior").firstChild.data = `Share that you expect to be ${desk.labels[1]} `;
-  if (desk.prior) byId("prior").control.placeholder = desk.prior;
-  const chooser = byId("file");
-  chooser.onchange = () => {
-    const files = [...chooser.files];
+function choices(preview, chosen) {
+  const { sheets, columns } = preview;
+  const among = (label, name, names, none) => {
+    const value = chosen[name] ?? preview[name] ?? "";
+    return field(label, select(name, [...(!value || name === "title_column" ? [["", none]] : []), ...names.filter(Boolean).map((it) => [it, it])], value));
+  };
+  const flag = (label, name) => tick(label, { name, value: "true", checked: name in chosen });
+  return [
+    sheets.length > 1 && among("Sheet", "sheet", sheets, "Choose one"),
+    columns.length > 0 && [among("Text", "text_column", columns, "Choose a column"), among("Headline", "title_column", columns, "None"), among("Id", "id_column", columns, "The row's number")],
+    sheets.length === 0 && field("Characters", select("encoding", ENCODINGS, chosen.encoding)),
+    (columns.length > 0 || "no_header" in chosen) && flag("The first row is an article", "no_header"),
+    flag("Read the linked pages", "full_text"),
+  ];
+}
+
+function firstRows({ rows, problem, notices }) {
+  const cells = (tag, texts) => make("tr", {}, texts.map((text) => make(tag, { dir: "auto" }, make("span", {}, text))));
+  return [
+    problem && make("p.callout.refusal", {}, plainly(problem)),
+    notices.map((notice) => make("p.callout", {}, plainly(notice))),
+    rows.length > 0 && make("table", {}, make("caption", {}, "The first articles, as they will be read"),
+      make("thead", {}, cells("th", ["Id", "Headline", "Text"])), make("tbody", {}, rows.map(({ id, title, text }) => cells("td", [id, title, text])))),
+  ];
+}
+
+/** @type {(file: File, close: () => void) => HTMLElement} */
+function previewForm(file, close) {
+  const [chosen, fields, result] = [{}, make("div.fields"), make("div#preview", { role: "status" }, make("p.waiting", {}, "Reading…"))];
+  const refuse = (error) => result.prepend(make("p.callout.refusal", {}, error.message));
+  let looks = Promise.resolve();
+  // One at a time, so that the last choice is the one that shows.
+  const look = () => (looks = looks.then(async () => {
+    const preview = await post("preview", file, chosen);
+    const focused = document.activeElement.name;
+    fill(fields, choices(preview, chosen));
+    own.elements[focused]?.focus();
+    fill(result, firstRows(preview));
+    add.disabled = Boolean(preview.problem);
+  }).catch(refuse));
+  const send = ({ share }) => addQueue(file, { ...chosen, ...(share && { prior: share / 100 }) }).then(() => close(), refuse);
+  const expected = desk.panel === "news" ? "unreliable" : desk.labels[1];
+  const own = form("form.stack", send, fields, result,
+    desk.takes_prior && make("details", {}, make("summary.quiet", {}, `Say how rare ${expected} articles are`),
+      field("How many you expect in a hundred. It moves the risks, and changes no verdict",
+        make("input", { name: "share", type: "number", min: 0.1, max: 99.9, step: "any", placeholder: desk.prior ? desk.prior * 100 : "" }))),
+    actions("Add to the desk", close));
+  const add = Object.assign(own.querySelector(".primary"), { disabled: true });
+  fields.onchange = ({ target }) => {
+    const { name, value, type, checked } = target;
+    // Another sheet or header has other columns.
+    if (["sheet", "no_header", "encoding"].includes(name)) COLUMNS.forEach((column) => delete chosen[column]);
+    if (type === "checkbox" ? checked : value || name === "title_column") chosen[name] = value;
+    else delete chosen[name];
+    add.disabled = true;
+    look();
+  };
+  look();
+  return own;
+}
+
+/** @type {(files: File[]) => Promise<void>} */
+async function offer(files) {
+  for (const file of files) await dialog("dialog#upload", file.name, (close) => previewForm(file, close));
+}
+
+/**
+ * A place to choose files.
+ * @type {(title?: string, detail?: string, take?: (files: File[]) => unknown) => HTMLElement}
+ */
+export function chooser(title = "Add a file", detail = "A table, a feed, an export, a PDF or a page. You see how it is read first.", take = offer) {
+  const input = make("input#file", { type: "file", multiple: take === offer });
+  input.onchange = () => {
+    const files = [...input.files];
     // Or choosing the same file again would be no change.
-    chooser.value = "";
-    upload(files);
+    input.value = "";
+    return take(files);
   };
-  byId("reading-options").onsubmit = (event) => {
-    event.preventDefault();
-    if (refused.length > 0) upload(refused);
-  };
-  // Anywhere on the page, since a near miss would have the browser open the file.
-  for (const kind of ["dragover", "dragleave", "drop"]) {
+  return make("label.drop", {}, input, make("strong", {}, title), make("span.quiet", {}, detail));
+}
+
+/** Anywhere on the page, since a near miss would have the browser open the file. */
+export function acceptDrops() {
+  for (const kind of ["dragover", "drop"]) {
     addEventListener(kind, (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
+      if (!event.dataTransfer.types.includes("Files") || event.target.type === "file") return;
       event.preventDefault();
-      byId("drop").classList.toggle("ready", kind === "dragover");
-      if (kind !== "drop") return;
-      if (byId("queues-view").hidden) location.hash = "queues";
-      upload([...event.dataTransfer.files]);
+      if (kind === "drop" && may("reviewer")) offer([...event.dataTransfer.files]);
     });
   }
 }

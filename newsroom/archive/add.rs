@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use newsjury_agents::articles::ReadOptions;
+use newsjury_agents::articles::{InputFile, ReadOptions};
 use newsjury_agents::{Progress, Resources};
+use serde_json::Value;
 
-use super::read;
 use super::readers::Readers;
 use super::store::{Archive, text};
 use super::terms::prose;
-use crate::newsroom::error::Result;
+use super::{claim_review, read};
+use crate::newsroom::error::{Result, require};
 use crate::newsroom::finding::{FactCheck, Ruling};
 
 const BATCH: usize = 256;
@@ -37,15 +38,35 @@ pub struct Added {
 impl Delivery {
     /// Takes ClaimReview as JSON, a page that embeds it, or a table with a column `claim`.
     pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
-        let records = read::fact_checks(path, options)?;
+        Self::of_file(&path.display().to_string(), &InputFile::new(path, None), options)
+    }
+
+    /// A link that someone else gave. It reaches a private address only if the options allow it.
+    pub(crate) fn fetch(url: &str, options: &ReadOptions) -> Result<Self> {
+        let is_trusted = options.allows_private_links && read::is_link(url);
+        let file = if is_trusted { InputFile::new(url, None) } else { InputFile::link(url) };
+        Self::of_file(url, &file, options)
+    }
+
+    pub(crate) fn of_file(name: &str, file: &InputFile, options: &ReadOptions) -> Result<Self> {
+        Ok(Self::of_records(name, read::fact_checks(name, file, options)?))
+    }
+
+    /// It has exactly one fact-check.
+    pub(crate) fn of_claim_review(origin: &str, review: &Value) -> Result<Self> {
+        let record = read::cleaned(claim_review::from_schema(review));
+        require!(record.is_some(), Rows, "give the claim in words");
+        Ok(Self::of_records(origin, vec![record]))
+    }
+
+    fn of_records(name: &str, records: Vec<Option<FactCheck>>) -> Self {
         let (all, usable) = (records.len(), records.iter().flatten().count());
         let mut seen = HashSet::new();
         let is_last = |it: &FactCheck| seen.insert((it.id.clone(), it.publisher.clone()));
         let mut fact_checks: Vec<_> = records.into_iter().flatten().rev().filter(is_last).collect();
         fact_checks.reverse();
         let (unusable, repeated) = (all - usable, usable - fact_checks.len());
-        let origin = read::origin(&path.display().to_string());
-        Ok(Self { origin, fact_checks, unusable, repeated })
+        Self { origin: read::origin(name), fact_checks, unusable, repeated }
     }
 
     /// The number that can be cited, but neither refute nor confirm.

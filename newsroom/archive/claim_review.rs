@@ -58,7 +58,7 @@ fn words(field: &Value, keys: &[&str]) -> Option<String> {
     }
 }
 
-fn from_schema(review: &Value) -> FactCheck {
+pub(super) fn from_schema(review: &Value) -> FactCheck {
     let named = |field: &str| words(&review[field], &["name"]);
     let author = &review["author"];
     let is_by_person = author.get(0).unwrap_or(author)["@type"] == "Person";

@@ -1,19 +1,22 @@
 //! Finding an article's fact-checks, and what it does with their claims.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use newsjury_agents::articles::Article;
+use newsjury_agents::fingerprint;
 use serde::Serialize;
 use serde_json::{Value, json};
+use utoipa::ToSchema;
 
+use super::add::Delivery;
 use super::index::Index;
 use super::readers::Readers;
 use super::search::{Found, Pair, search};
 use super::store::Archive;
 use super::weights;
 use crate::newsroom::config::Config;
-use crate::newsroom::error::Result;
+use crate::newsroom::error::{Error, Result};
 use crate::newsroom::finding::{FactCheck, Match};
 
 const CANDIDATES: usize = 5;
@@ -26,7 +29,7 @@ pub struct Matcher {
 }
 
 /// One of the fact-checks that are nearest to a text.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Candidate {
     #[serde(flatten)]
     pub fact_check: FactCheck,
@@ -91,7 +94,19 @@ impl Matcher {
     pub(crate) fn fingerprint(&mut self) -> Result<Option<String>> {
         self.refresh()?;
         let revision = self.index.as_ref().map(|index| index.archive.revision()).transpose()?;
-        Ok(revision.map(|revision| revision + weights::FILE))
+        Ok(revision.map(|revision| fingerprint((revision + weights::FILE).as_bytes())))
+    }
+
+    /// Where the archive is, or would be.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// With the model that it has loaded. It starts the archive if there is none.
+    pub(crate) fn add(&mut self, delivery: &Delivery) -> Result<()> {
+        let missing = || Error::Config("name a file with --archive".into());
+        let mut archive = Archive::open_or_create(self.path.as_deref().ok_or_else(missing)?)?;
+        archive.add_with(delivery, &mut self.readers, &|_| {}).map(drop)
     }
 
     fn refresh(&mut self) -> Result<()> {

@@ -30,4 +30,5 @@ mod weights;
 
 pub use self::add::{Added, Delivery};
 pub use self::matcher::{Candidate, Matcher};
+pub(crate) use self::read::{is_link, origin};
 pub use self::store::{Archive, Choice};

@@ -1,7 +1,6 @@
 //! The fact-checks of a file or an address, cleaned of what feeds carry besides.
 
 use std::io::{self, BufRead};
-use std::path::Path;
 
 use newsjury_agents::articles::{Article, Input, InputFile, ReadOptions, json_ld};
 use newsjury_text::{first_characters, text_digest, without_markup};
@@ -20,7 +19,7 @@ const MAX_CHARACTERS: usize = 2000;
 const RATING_COLUMNS: [&str; 4] = ["rating", "textual rating", "verdict", "ruling"];
 
 /// How a file or an address is remembered. A query may hold a key.
-pub(super) fn origin(name: &str) -> String {
+pub(crate) fn origin(name: &str) -> String {
     match is_link(name) {
         true => without_login(name.split(['?', '#']).next().unwrap_or_default()),
         false => name.strip_prefix("./").unwrap_or(name).to_owned(),
@@ -33,24 +32,27 @@ fn without_login(link: &str) -> String {
     format!("{scheme}://{}", &rest[host.rfind('@').map_or(0, |at| at + 1)..])
 }
 
-fn is_link(text: &str) -> bool {
+pub(crate) fn is_link(text: &str) -> bool {
     let scheme = text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
     matches!(scheme.as_deref(), Some("http" | "https"))
 }
 
 /// One for each record, and `None` for a record that holds no claim.
-pub(super) fn fact_checks(path: &Path, options: &ReadOptions) -> Result<Vec<Option<FactCheck>>> {
-    let name = path.display().to_string();
+pub(super) fn fact_checks(
+    name: &str,
+    file: &InputFile,
+    options: &ReadOptions,
+) -> Result<Vec<Option<FactCheck>>> {
     let refusal =
-        |problem: &dyn std::fmt::Display| Error::Rows(format!("{}: {problem}", origin(&name)));
-    let file = InputFile::new(path, None).held(MAX_BYTES)?;
+        |problem: &dyn std::fmt::Display| Error::Rows(format!("{}: {problem}", origin(name)));
+    let file = file.held(MAX_BYTES)?;
     let text = file.text(options)?.map(markup).transpose().map_err(|error| refusal(&error))?;
     let found = match text.flatten() {
         Some(page) if page.starts_with('<') => {
             let scripts = serde_json::Value::from(json_ld(&page)?).to_string();
             let mut found = claim_review::find(&scripts).map_err(|error| refusal(&error))?;
             for fact_check in found.iter_mut().filter(|it| it.url.is_none()) {
-                fact_check.url = Some(without_login(&name));
+                fact_check.url = Some(without_login(name));
             }
             found
         }
@@ -64,7 +66,7 @@ pub(super) fn fact_checks(path: &Path, options: &ReadOptions) -> Result<Vec<Opti
         Rows,
         "{} holds no fact-check; give ClaimReview as JSON, a page that embeds it, or a table with \
          a column named claim",
-        origin(&name)
+        origin(name)
     );
     Ok(cleaned)
 }
@@ -109,7 +111,7 @@ fn from_table(file: InputFile, options: &ReadOptions) -> Result<Vec<FactCheck>> 
     input.articles().map(|row| Ok(fact_check(row?))).collect()
 }
 
-fn cleaned(raw: FactCheck) -> Option<FactCheck> {
+pub(super) fn cleaned(raw: FactCheck) -> Option<FactCheck> {
     let line = |text: &str| {
         let text = printable(&without_markup(first_characters(text, 10 * MAX_CHARACTERS)));
         text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -10,6 +10,7 @@ mod report;
 mod source;
 #[cfg(test)]
 mod tests;
+mod top;
 mod worth;
 
 use newsjury_agents::articles::Article;
@@ -22,6 +23,7 @@ use self::hybrid::Hybrid;
 pub use self::judged::{Analysis, Average, Review, Verdict};
 use self::outline::{Case, Outline};
 pub use self::report::{Method, Report};
+pub(crate) use self::top::top_claim;
 use super::archive::Matcher;
 use super::config::Config;
 use super::error::{Result, require};

@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::mock_server::{MockServer, Response};
+use crate::review_desk::eventually;
 use crate::serve_document::Document;
 use crate::support::{Desk, Run, project_file};
 
@@ -68,13 +69,37 @@ fn posts_find_their_fact_check_and_asserting_a_refuted_claim_heads_every_queue()
     Document::of(&server).assert_describes("get", "/api/queues/{queue}/rows", &page);
     desk.write("results.csv", server.get("/api/queues/1/results.csv").text);
     assert_eq!(desk.rows("results.csv")[2]["match_url"], "https://checks.example/pension-cut");
-    drop(server);
 
-    // The desk's rows are looked up again once the archive has changed.
-    archive(&desk, &["remove", "pension-cut"]).exits(0);
-    let server = desk.serve(&flags);
-    server.finish_queues();
-    assert_eq!(server.rows("")[2]["finding"]["matches"], json!([]));
+    // The desk's rows are looked up again whenever it changes the archive.
+    let cited = |publishers: Value| {
+        let all = || server.rows("")[2]["finding"]["matches"].take();
+        let now =
+            || Value::from_iter(all().as_array().unwrap().iter().map(|it| it["publisher"].clone()));
+        eventually("the matches", || (now() == publishers).then_some(()));
+    };
+    let origin = server.get("/api/archive").json(200)["origins"][0]["name"].take();
+    let removal = format!("/api/archive?origin={}", origin.as_str().unwrap().replace(' ', "%20"));
+    server.send("DELETE", &removal, &[], ()).json(200);
+    cited(json!([]));
+    let claim = sober["claim"].as_str().unwrap();
+    let own = json!({ "claim": claim, "rating": "False", "publisher": "Us", "url": "https://us.example/1" });
+    server.put("/api/rows/3/fact-check", &own).json(200);
+    cited(json!(["Us"]));
+    let found = server.post("/api/archive/search", &json!({ "text": claim })).json(200);
+    assert_eq!(
+        [&found["matches"][0]["ruling"], &found["matches"][0]["url"]],
+        ["refuted", "https://us.example/1"]
+    );
+
+    let export = server.get("/api/fact-checks.json").json(200);
+    assert_eq!(export[0]["itemReviewed"]["appearance"][0]["url"], "https://news.example/sober");
+    server.send("DELETE", "/api/rows/3/fact-check", &[], ()).json(200);
+    cited(json!([]));
+    assert_eq!(server.get("/api/fact-checks.json").json(200), json!([]));
+    let load = |file: String| server.send("POST", "/api/archive?name=theirs.json", &[], file);
+    load("text\nRain\n".into()).refuses(400, "theirs.json");
+    assert_eq!(load(export.to_string()).json(202)["total"], 1);
+    cited(json!(["Us"]));
 }
 
 #[test]

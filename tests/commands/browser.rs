@@ -5,9 +5,12 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
 use crate::review_desk::{eventually, send};
+use crate::support::project_file;
 
 pub const ENTER: &str = "\u{e007}";
 pub const ESCAPE: &str = "\u{e00c}";
@@ -53,6 +56,18 @@ impl Browser {
         self.order("/url", json!({ "url": url }));
     }
 
+    pub fn back(&self) {
+        self.order("/back", json!({}));
+    }
+
+    pub fn reload(&self) {
+        self.order("/refresh", json!({}));
+    }
+
+    pub fn address(&self) -> String {
+        self.evaluate("location.href", json!([])).as_str().unwrap().to_owned()
+    }
+
     pub fn evaluate(&self, expression: &str, arguments: Value) -> Value {
         self.order(
             "/execute/sync",
@@ -64,7 +79,7 @@ impl Browser {
     #[track_caller]
     pub fn sees(&self, selector: &str, words: &str) -> String {
         let find = "[...document.querySelectorAll(arguments[0])]
-            .find((it) => it.checkVisibility() && it.textContent.includes(arguments[1]))";
+            .find((it) => (it.closest('select') ?? it).checkVisibility() && it.textContent.includes(arguments[1]))";
         eventually(&format!("{selector} with {words:?}"), || {
             let found = self.evaluate(find, json!([selector, words]));
             Some(found.as_object()?.values().next()?.as_str()?.to_owned())
@@ -90,6 +105,52 @@ impl Browser {
             "/actions",
             json!({ "actions": [{ "type": "key", "id": "keys", "actions": strokes }] }),
         );
+    }
+
+    #[track_caller]
+    pub fn double_click(&self, selector: &str, words: &str) {
+        let origin = json!({ "element-6066-11e4-a52e-4f735466cecf": self.sees(selector, words) });
+        let [down, up] =
+            ["pointerDown", "pointerUp"].map(|kind| json!({ "type": kind, "button": 0 }));
+        let moves = json!([
+            { "type": "pointerMove", "origin": origin, "x": 0, "y": 0 },
+            down, up, { "type": "pause", "duration": 200 }, down, up,
+        ]);
+        self.order(
+            "/actions",
+            json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": moves }] }),
+        );
+    }
+
+    pub fn hold_enter(&self) {
+        for stroke in 0..8 {
+            let key = json!({
+                "type": "keyDown", "key": "Enter", "code": "Enter", "text": "\r",
+                "windowsVirtualKeyCode": 13, "autoRepeat": stroke > 0,
+            });
+            self.order(
+                "/goog/cdp/execute",
+                json!({ "cmd": "Input.dispatchKeyEvent", "params": key }),
+            );
+        }
+    }
+
+    /// axe-core finds no serious or critical fault in what is on the screen.
+    #[track_caller]
+    pub fn is_accessible(&self) {
+        static AXE: LazyLock<String> = LazyLock::new(|| {
+            let path =
+                Command::new(project_file("scripts/axe.sh")).stderr(Stdio::inherit()).output();
+            let path = String::from_utf8(path.unwrap().stdout).unwrap();
+            std::fs::read_to_string(path.trim()).expect("scripts/axe.sh needs npm")
+        });
+        if self.evaluate("'axe' in window", json!([])) == false {
+            self.order("/execute/sync", json!({ "script": *AXE, "args": [] }));
+        }
+        let faults = "axe.run({ resultTypes: ['violations'] }).then(({ violations }) => violations
+            .filter(({ impact }) => ['serious', 'critical'].includes(impact))
+            .map(({ id, nodes }) => [id, nodes.map(({ html }) => html)]))";
+        assert_eq!(self.evaluate(faults, json!([])), json!([]));
     }
 
     /// What the console has shown since the last call, blocked and failed requests included.

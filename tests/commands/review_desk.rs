@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, project_file};
+use crate::support::{Desk, Run, project_file};
+
+pub const PASSWORD: &str = "a long enough password";
 
 /// It is killed when dropped.
 pub struct ReviewDesk {
@@ -86,6 +88,17 @@ impl Desk {
         ReviewDesk { process, link, origin }
     }
 
+    pub fn accounts(&self, words: &[&str]) -> Run {
+        let words = [&["newsjury", "accounts"], words, &["--database", "desk.sqlite"]].concat();
+        self.pipe(&words, &format!("{PASSWORD}\r\n"))
+    }
+
+    pub fn add_team(&self) {
+        for (name, role) in [("Ada", "editor"), ("Ben", "reviewer"), ("Vi", "Viewer")] {
+            self.accounts(&["add", name, "--role", role]).exits(0);
+        }
+    }
+
     /// Trains an ensemble that needs no model, and gives the flags that serve it.
     pub fn on_cues(&self) -> [&'static str; 3] {
         let samples = project_file("data/samples/articles.csv");
@@ -115,13 +128,17 @@ impl ReviewDesk {
         self.send("POST", path, &[], body.to_string())
     }
 
+    pub fn put(&self, path: &str, body: &Value) -> Reply {
+        self.send("PUT", path, &[], body.to_string())
+    }
+
     pub fn upload(&self, query: &str, file: impl ureq::AsSendBody) -> Reply {
         self.send("POST", &format!("/api/queues?{query}"), &[], file)
     }
 
     pub fn mark(&self, row: &Value, label: Option<&str>, reviewer: &str) -> Reply {
-        let mark = json!({ "label": label, "reviewer": reviewer }).to_string();
-        self.send("PUT", &format!("/api/rows/{}/mark", row["row"]), &[], mark)
+        let mark = json!({ "label": label, "reviewer": reviewer });
+        self.put(&format!("/api/rows/{}/mark", row["row"]), &mark)
     }
 
     pub fn queues(&self) -> Vec<Value> {
@@ -132,6 +149,11 @@ impl ReviewDesk {
     pub fn rows(&self, query: &str) -> Vec<Value> {
         let page = self.get(&format!("/api/queues/1/rows?{query}")).json(200);
         page["rows"].as_array().unwrap().clone()
+    }
+
+    /// Of all queues.
+    pub fn list(&self, query: &str) -> Vec<Value> {
+        self.get(&format!("/api/rows?{query}")).json(200)["rows"].as_array().unwrap().clone()
     }
 
     pub fn finish_queues(&self) {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::review_desk::{Reply, ReviewDesk};
+use crate::review_desk::{PASSWORD, Reply, ReviewDesk};
+use crate::serve_watch::Site;
 use crate::support::Desk;
 
 pub struct Document(Value);
@@ -10,6 +11,23 @@ pub struct Document(Value);
 impl Document {
     pub fn of(server: &ReviewDesk) -> Self {
         Self(server.get("/openapi.json").json(200))
+    }
+
+    /// Each one's id, method and path, and whether it takes a body.
+    pub fn operations(&self) -> Vec<(String, String, String, bool)> {
+        let mut all = Vec::new();
+        for (path, methods) in self.0["paths"].as_object().unwrap() {
+            for (method, operation) in methods.as_object().unwrap() {
+                let id = operation["operationId"].as_str().unwrap().to_owned();
+                all.push((
+                    id,
+                    method.clone(),
+                    path.clone(),
+                    operation.get("requestBody").is_some(),
+                ));
+            }
+        }
+        all
     }
 
     pub fn assert_describes(&self, method: &str, path: &str, reply: &Reply) {
@@ -41,6 +59,10 @@ impl Document {
             return self.assert_fits(choice.expect(place), value, place);
         }
         let parts = self.parts(schema);
+        // It may be anything.
+        if *parts[0] == json!({}) {
+            return;
+        }
         for part in &parts {
             let types = part["type"].as_array().cloned().unwrap_or(vec![part["type"].clone()]);
             let is_listed = part["enum"].as_array().is_none_or(|all| all.contains(value));
@@ -74,32 +96,46 @@ fn type_of(value: &Value) -> &'static str {
 
 #[test]
 fn every_route_answers_as_the_document_says() {
-    let desk = Desk::new();
-    let server = desk.serve(&desk.on_cues());
-    server.upload("name=a.csv", "text\nRain is due.\n").json(201);
+    let (desk, site) = (Desk::new(), Site::start("Ferry"));
+    desk.accounts(&["add", "Ada"]).exits(0);
+    let server = desk.serve(&[&desk.on_cues()[..], &["--allow-private-links"]].concat());
+    server.upload("name=a.csv", "text,source\nRain is due.,Vale\n").json(201);
     server.mark(&server.rows("")[0], Some("real"), "Ada").json(200);
     server.finish_queues();
-    let body = json!({ "text": "Rain.", "label": "real", "reviewer": "Ada" }).to_string();
+    let body = json!({
+        "text": "Rain.", "label": "real", "reviewer": "Ada", "assignee": "Ada", "removed": false,
+        "name": "Ada", "password": PASSWORD, "url": format!("{}/5", site.origin),
+        "claim": "Owls vote.", "rating": "False", "publisher": "Us",
+    });
     let (document, mut ids) = (Document::of(&server), Vec::new());
-    for (path, methods) in document.0["paths"].as_object().unwrap() {
-        for (method, operation) in methods.as_object().unwrap() {
-            let id = operation["operationId"].as_str().unwrap();
-            let mut url = path.replace("{queue}", "1").replace("{row}", "1");
-            url += if id == "addQueue" { "?name=a.jsonl" } else { "" };
-            let reply = match operation.get("requestBody") {
-                Some(_) => server.send(&method.to_uppercase(), &url, &[], &body),
-                None => server.send(&method.to_uppercase(), &url, &[], ()),
-            };
-            assert_eq!(reply.status >= 400, id == "claims", "{id}: {}", reply.text);
-            document.assert_describes(method, path, &reply);
-            ids.push(id);
-        }
+    for (id, method, path, takes_body) in document.operations() {
+        let watched = || server.queues()[0]["id"].to_string();
+        let queue = if path.starts_with("/api/watches") { watched() } else { "1".into() };
+        let fills =
+            [("{queue}", &*queue), ("{row}", "1"), ("{form}", "csv"), ("{minutes_east}", "60")];
+        let url = fills.iter().fold(path.clone(), |url, (name, value)| url.replace(name, value));
+        let query = match id.as_str() {
+            "addQueue" | "previewQueue" | "loadArchive" => "?name=a.jsonl",
+            "removeFromArchive" => "?origin=none",
+            _ => "",
+        };
+        let reply = match takes_body {
+            true => server.send(&method.to_uppercase(), &(url + query), &[], body.to_string()),
+            false => server.send(&method.to_uppercase(), &(url + query), &[], ()),
+        };
+        let is_refused = ["claims", "removeFromArchive"].contains(&id.as_str());
+        assert_eq!(reply.status >= 400, is_refused, "{id}: {}", reply.text);
+        document.assert_describes(&method, &path, &reply);
+        ids.push(id);
     }
     // Generated clients name their functions after these.
     ids.sort_unstable();
     assert_eq!(
         ids.join(" "),
-        "addQueue addRow check claims corrections correctionsAsJsonLines desk health listQueues \
-         listRows mark openRow otherPanels removeQueue results"
+        "addQueue addRow addWatch archive assign chart check checkWatch claimReviews claims \
+         corrections correctionsAsJsonLines desk downloadList fetch findRow health listAllRows \
+         listQueues listRows loadArchive login logout mark me openRow otherPanels previewQueue \
+         putFactCheck removeFromArchive removeQueue results searchArchive setQueueRemoved stopWatch \
+         withdrawFactCheck"
     );
 }

@@ -1,10 +1,11 @@
-//! The desk's page, used as a reviewer would.
+//! The desk's page, used by one reviewer.
 
 use serde_json::json;
 
 use crate::browser::{Browser, ENTER, ESCAPE};
 use crate::review_desk::eventually;
 use crate::samples::{article, articles};
+use crate::serve_watch::{PAGE_TEXT, Site};
 use crate::support::Desk;
 
 const MARKUP: &str =
@@ -25,17 +26,26 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
     let desk = Desk::new();
     let flags = ["--also", "topic", "--threads", "1"];
     let (server, browser) = (desk.serve(&flags), Browser::start(&desk.path("")));
+    let paste = |text: &str| {
+        browser.click("#article-tab", "");
+        browser.fill("#title", MARKUP);
+        // The driver cannot type an emoji, which is one character to the desk and two to JavaScript.
+        let typing = "(text.value = arguments[0], text.dispatchEvent(new Event('input', { bubbles: true })))";
+        browser.evaluate(typing, json!([text]));
+        browser.click("#check", "");
+    };
+    let rant = format!("😡😡 Look. {RANT}");
     browser.open(&server.link);
-    browser.fill("#title", MARKUP);
-    // The driver cannot type an emoji, which is one character to the desk and two to JavaScript.
-    browser.sees("#text", "");
-    browser.evaluate(
-        "document.querySelector('#text').value = arguments[0]",
-        json!([format!("😡😡 Look. {RANT}")]),
-    );
-    browser.click("#check", "");
+    browser.sees("#samples", "A hoax");
+    browser.is_accessible();
+    paste(&rant);
     browser.sees(".verdict", "Reads as unreliable");
+    browser.back();
+    browser.sees("#text", "");
+    assert_eq!(browser.evaluate("text.value", json!([])), rant);
+    browser.click("#check", "");
     browser.sees(".verdict", "Read by smollm2-135m");
+    browser.reload();
     browser.sees(".story h1", MARKUP);
     browser.click(".agent", "Sensational wording");
     let marked = browser.evaluate(
@@ -57,38 +67,51 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
     );
     browser.sees(".claims", "verdict: ");
     browser.sees(".panels", "Topic");
-    assert_markup_stayed_text(&browser);
-    browser.click("#another", "");
-    browser.fill("#text", "The bridge is open.");
-    browser.click("#check", "");
+    assert!(server.queues().is_empty(), "only a marked article is stored");
+    browser.fill("#note", MARKUP);
+    browser.click("#marks button", "Fake");
+    browser.fill("#answer", &format!("Ada <i>{ENTER}"));
+    browser.sees("#history", MARKUP);
+    browser.is_accessible();
+    server.finish_queues();
+    paste("The bridge is open.");
     browser.sees(".verdict .headline", "Cannot tell");
     browser.sees(".verdict", "too short");
+    paste(&rant);
+    browser.sees("#marks", "Marked fake by Ada <i>");
 
     let mut rows = articles(3);
-    rows.push(article("<b>4</b>", MARKUP, RANT));
+    rows.push(article("<b>4</b>", MARKUP, &RANT.replace("water", "café au lait")));
     desk.write_articles("desk.csv", &rows);
-    browser.click("#queues-tab", "");
+    desk.write("desk.csv", desk.read("desk.csv").replacen(",text,", ",prose,", 1));
+    browser.click("#list-tab", "");
+    browser.sees("#rows li", MARKUP);
     browser.fill("#file", desk.path("desk.csv").to_str().unwrap());
-    browser.sees("#rows tbody tr:nth-child(4) .badge", "Reads as reliable");
-    browser.fill("[name=search]", "LYING to you!!!");
+    browser.sees("#preview", "Choose the one that holds the text");
+    browser.click("[name=text_column] option", "prose");
+    browser.sees("#preview tbody", "Supporters of a new stadium");
+    browser.is_accessible();
+    browser.click("#upload .primary", "");
+    browser.sees("#rows li:nth-child(4) .reason", "Reads as reliable");
+    browser.fill("[name=search]", "CAFÉ AU");
     browser.sees("#page-state", "1–1 of 1");
-    browser.click("#rows tbody tr", MARKUP);
-    browser.sees("#reader .story", MARKUP);
+    browser.click("#rows .opening", MARKUP);
+    browser.sees("#reader .review", "2 copies");
     browser.press("1");
-    browser.fill("#answer", &format!("Ada <i>{ENTER}"));
-    browser.sees("#reader-marks", "Marked by Ada <i>");
+    browser.sees("#marks", "Marked real");
     browser.press(ESCAPE);
-    browser.sees("#rows .marked", "Real");
+    browser.sees("#rows li:has(.marked)", "Marks disagree");
     assert_markup_stayed_text(&browser);
 
     drop(server);
-    let server = desk.serve_with_token(&["--check-only"], "sixteen-letters-or-more");
+    let server = desk.serve_with_token(&desk.on_cues(), "sixteen-letters-or-more");
     browser.open(&format!("{}#queues", server.link));
-    browser.fill("#answer", &format!("sixteen-letters-or-more{ENTER}"));
-    browser.sees("#rows tbody tr:has(.marked)", "<b>4</b>");
+    browser.sees("#login", "");
+    browser.open(&format!("{}#token=sixteen-letters-or-more", server.link));
     browser.click("#export", "");
     eventually("the download", || desk.path("corrections.csv").exists().then_some(()));
-    let exported = &desk.rows("corrections.csv")[0];
+    assert!(desk.read("corrections.csv").starts_with("\u{feff}id,"), "Excel needs the mark");
+    let exported = &desk.rows("corrections.csv")[1];
     assert_eq!(
         ["id", "label", "reviewer"].map(|column| &exported[column]),
         ["<b>4</b>", "real", "Ada <i>"]
@@ -96,28 +119,66 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
 }
 
 #[test]
-fn keys_go_through_every_unmarked_row_across_pages_in_chromium() {
+fn keys_go_through_every_unmarked_row_and_a_reload_keeps_the_place_in_chromium() {
     let desk = Desk::new();
     let (server, browser) = (desk.serve(&desk.on_cues()), Browser::start(&desk.path("")));
     let lines: Vec<_> = (1..=60).map(|row| format!("Item {row} is here.")).collect();
     server.upload("name=a.csv", format!("text\n{}", lines.join("\n"))).json(201);
     server.finish_queues();
-    browser.open(&format!("{}#queues", server.link));
-    browser.sees("#page-state", "of 60");
+    browser.open(&format!("{}#queues/1?order=file", server.link));
     browser.fill("#reviewer", "Ada");
-    browser.fill("[name=marked]", "Un");
-    browser.fill("[name=order]", "As");
-    browser.click("#queue-name", "a.csv");
-    browser.sees("#rows thead:not(:has([aria-sort]))", "");
+    browser.click("[name=marked] option", "Unmarked");
+    browser.sees("#page-state", "of 60");
+    eventually("the address", || {
+        browser.address().ends_with("marked=false&order=file").then_some(())
+    });
+    browser.reload();
+    browser.sees("#page-state", "of 60");
     browser.press("j");
-    browser.sees("#rows tr:focus", &lines[0]);
+    browser.sees("#rows li:focus-within", &lines[0]);
     browser.press(&("2jjjjjjjjj".repeat(5) + "12"));
-    browser.sees("#rows tr:focus", &lines[52]);
-    let marked: Vec<_> =
-        server.rows("marked=true").iter().map(|row| row["position"].clone()).collect();
-    assert_eq!(marked, [1, 11, 21, 31, 41, 51, 52]);
+    browser.sees("#rows li:focus-within", &lines[52]);
+    let marked =
+        || Vec::from_iter(server.rows("marked=true").iter().map(|row| row["position"].clone()));
+    assert_eq!(marked(), [1, 11, 21, 31, 41, 51, 52]);
 
     server.mark(&json!({ "row": 2 }), Some("real"), "Ben").json(200);
     browser.click("#stale", "has changed");
-    browser.sees("#page-state", "1–50 of 52");
+    browser.sees("#page-state", "45–52 of 52");
+    browser.click("#rows .opening", &lines[52]);
+    browser.sees("#reader .story", &lines[52]);
+    browser.reload();
+    browser.double_click("#marks button", "Fake");
+    browser.sees("#history", "Ada marked it fake");
+    browser.press("j");
+    browser.sees("#reader .story", &lines[53]);
+    browser.back();
+    browser.sees("#page-state", "45–51 of 51");
+    assert_eq!(marked(), [1, 2, 11, 21, 31, 41, 51, 52, 53]);
+}
+
+#[test]
+fn a_watched_feed_gains_an_item_and_a_link_is_checked_in_chromium() {
+    let (desk, site) = (Desk::new(), Site::start("Ferry"));
+    let flags = [&desk.on_cues()[..], &["--allow-private-links", "--watch-every", "1"]].concat();
+    let (server, browser) = (desk.serve(&flags), Browser::start(&desk.path("")));
+    browser.open(&server.link);
+    browser.fill("#text", &format!("{}/5", site.origin));
+    browser.click("#check", "");
+    browser.sees(".story", PAGE_TEXT);
+    browser.click("#feeds-tab", "");
+    browser.fill("[name=url]", &format!("{}/feed{ENTER}", site.origin));
+    browser.sees("#feeds li", "Working");
+    browser.click("#list-tab", "");
+    browser.sees("#rows li", "Ferry");
+    site.show(&["Rain is due", "Ferry"]);
+    browser.sees("#page-state", "of 2");
+    browser.sees("#rows li:has(.reason:not(:empty))", "Rain is due");
+    site.show(&[]);
+    browser.click("#queue .callout a", "/feed");
+    browser.sees("#feeds li", "The server answered 503");
+    browser.is_accessible();
+    browser.click("#archive-tab", "");
+    browser.sees("#holdings", "The archive is empty");
+    browser.is_accessible();
 }

@@ -191,19 +191,6 @@ fn a_mark_can_be_changed_or_cleared_and_outlives_its_queue() {
 }
 
 #[test]
-fn an_article_that_is_marked_in_two_queues_is_exported_once() {
-    let desk = Desk::new();
-    let server = desk.serve(&desk.on_cues());
-    (0..2).for_each(|_| upload_samples(&desk, &server, 2));
-    for (row, label) in [(3, "real"), (2, "real"), (1, "fake")] {
-        server.mark(&json!({ "row": row }), Some(label), "Ada").json(200);
-    }
-    desk.write("out.csv", server.get("/api/corrections.csv").text);
-    let labels: Vec<_> = desk.rows("out.csv").iter().map(|row| row["label"].clone()).collect();
-    assert_eq!(labels, ["fake", "real"]);
-}
-
-#[test]
 fn a_file_that_cannot_be_read_adds_nothing_and_says_why() {
     let desk = Desk::new();
     let server = desk.serve(&desk.on_cues());

@@ -1,13 +1,15 @@
 //! `newsjury check`.
 
+mod list;
 mod text;
 
 use std::io::{Write, stdout};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use newsjury_agents::Progress;
 use newsjury_agents::articles::Article;
+use newsjury_sources::output::table::Form;
 use newsjury_sources::output::write_output;
 
 use crate::commands::Outcome;
@@ -16,18 +18,30 @@ use crate::commands::model_flags::NewsroomArgs;
 use crate::commands::progress::in_batches;
 use crate::newsroom::forms::checkthat::RunFile;
 use crate::newsroom::forms::page::Page;
+use crate::newsroom::list::{Brief, List};
 use crate::newsroom::room::parse_share;
 use crate::newsroom::shipped::DEFAULT_PANEL;
-use crate::{Explainer, Finding, Newsroom, Request};
+use crate::{Explainer, Finding, Newsroom, Request, Wording};
+
+/// More articles are shown as a ranked list.
+const MOST_SHOWN_EACH: usize = 5;
 
 /// Tell how far articles read like unreliable news, and why, or put another panel's question
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   newsjury check article.txt
   newsjury check article.txt --html report.html
+  newsjury check overnight.csv feed.xml -o list.xlsx
   newsjury check queue.csv --json --prior 0.1
   newsjury check posts.tsv --panel checkworthy --run-id team-run1 > run.tsv")]
 pub(super) struct Args {
+    /// Write the ranked list, with a row for each article, as .csv, .xlsx, .parquet or .jsonl
+    #[arg(short, long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["json", "html", "run_id", "explain", "each"])]
+    output: Option<PathBuf>,
+    /// Show each article with its grounds. Without it, more than five are shown as a ranked list
+    #[arg(long, conflicts_with_all = ["json", "run_id"])]
+    each: bool,
     /// Print one JSON object per article
     #[arg(long)]
     json: bool,
@@ -59,7 +73,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let plan = args.scorer.plan()?;
     ensure!(args.html.as_ref().is_none_or(|it| it != "-"), "the page goes to a file; name one");
-    let files = args.input.or_stdin();
+    let files = args.input.clone().or_stdin();
     let inputs = [files.paths(), plan.paths()].concat();
     let input = files.open(&[], plan.needed_column().as_slice())?;
     let (panel, is_shipped) =
@@ -69,8 +83,76 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     if let Some(name) = &args.run_id {
         return write_run(&mut newsroom, &input, name);
     }
-    let explainer =
-        args.explain.then(|| Explainer::new(&mut newsroom, args.explain_model.as_deref()));
+    let shows_each = args.each || args.json || args.explain || args.html.is_some();
+    // Among more than two labels, none is a warning to rank by.
+    let is_many = input.len() > MOST_SHOWN_EACH && panel.labels().len() == 2;
+    let failures = match args.output.is_some() || (is_many && !shows_each) {
+        true => write_list(&args, &mut newsroom, &input, &inputs)?,
+        false => write_each(&args, &mut newsroom, &input, &inputs)?,
+    };
+    let is_for_people = !args.json && args.output.as_ref().is_none_or(|it| it != "-");
+    if let Some(caveat) = Wording::of(&panel).caveat().filter(|_| is_for_people) {
+        writeln!(stdout(), "{caveat}")?;
+        if is_shipped && args.prior.is_none() && panel.name() == DEFAULT_PANEL {
+            let basis =
+                "Probabilities are for a queue that is half unreliable; --prior sets yours.";
+            writeln!(stdout(), "{basis}")?;
+        }
+    }
+    Ok(Outcome::with_failures(failures))
+}
+
+/// Gives the number of articles that could not be scored.
+fn write_list(
+    args: &Args,
+    newsroom: &mut Newsroom,
+    input: &Input,
+    inputs: &[PathBuf],
+) -> Result<usize> {
+    let (panel, mut failures) = (newsroom.panel().clone(), 0);
+    let request = Request { with_evidence: !args.no_evidence, ..Brief::request(args.prior) };
+    let mut rank = || {
+        let mut list = List::default();
+        let check = |batch, progress: Progress| newsroom.assess(batch, request, progress);
+        in_batches(input, false, check, |(finding, scored)| {
+            failures += usize::from(finding.error.is_some());
+            list.add(&scored.article, &finding, &Wording::of(&panel));
+            Ok(())
+        })?;
+        anyhow::Ok(list.ranked())
+    };
+    let ranked = match &args.output {
+        None => rank()?,
+        // Inside, so that a wrong name is refused before any article is read.
+        Some(path) => write_output(path, Form::EXTENSIONS, inputs, |file| {
+            let ranked = rank()?;
+            list::write_file(file, form_of(path), &ranked)?;
+            anyhow::Ok(ranked)
+        })?,
+    };
+    if args.output.as_ref().is_none_or(|it| it != "-") {
+        list::write_text(&mut stdout().lock(), &ranked, args.output.is_some())?;
+    }
+    Ok(failures)
+}
+
+/// A file of CSV is likely to be opened in Excel, which needs to be told that it is UTF-8.
+fn form_of(path: &Path) -> Form {
+    match Form::named(path) {
+        Some(Form::Csv) => Form::ExcelCsv,
+        other => other.unwrap_or(Form::Csv),
+    }
+}
+
+/// Gives the number of articles that could not be scored.
+fn write_each(
+    args: &Args,
+    newsroom: &mut Newsroom,
+    input: &Input,
+    inputs: &[PathBuf],
+) -> Result<usize> {
+    let panel = newsroom.panel().clone();
+    let explainer = args.explain.then(|| Explainer::new(newsroom, args.explain_model.as_deref()));
     let (mut explainer, mut out, mut failures) = (explainer.transpose()?, stdout().lock(), 0);
     let request =
         Request { with_evidence: !args.no_evidence, prior: args.prior, ..Request::default() };
@@ -81,7 +163,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         Ok(checked)
     };
     let print = |mut page: Option<Page>| -> Result<()> {
-        in_batches(&input, !args.no_evidence, check, |(article, finding): (Article, Finding)| {
+        in_batches(input, !args.no_evidence, check, |(article, finding): (Article, Finding)| {
             failures += usize::from(finding.error.is_some());
             page.iter_mut().try_for_each(|page| page.add(&article, &finding))?;
             match args.json {
@@ -92,21 +174,12 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         Ok(page.map_or(Ok(()), Page::finish)?)
     };
     match &args.html {
-        Some(path) => write_output(path, &["html", "htm"], &inputs, |file| {
+        Some(path) => write_output(path, &["html", "htm"], inputs, |file| {
             print(Some(Page::start(file, &panel)?))
         })?,
         None => print(None)?,
     }
-    if let Some(caveat) = crate::Wording::of(&panel).caveat().filter(|_| !args.json) {
-        writeln!(out, "{caveat}")?;
-        if is_shipped && args.prior.is_none() && panel.name() == DEFAULT_PANEL {
-            writeln!(
-                out,
-                "Probabilities are for a queue that is half unreliable; --prior sets yours."
-            )?;
-        }
-    }
-    Ok(Outcome::with_failures(failures))
+    Ok(failures)
 }
 
 fn write_run(newsroom: &mut Newsroom, input: &Input, name: &str) -> Result<Outcome> {

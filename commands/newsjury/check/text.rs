@@ -6,6 +6,7 @@ use newsjury_agents::Panel;
 use newsjury_agents::articles::Article;
 
 use crate::newsroom::finding::{Match, Technique};
+use crate::newsroom::list::headline;
 use crate::newsroom::printable::{one_line, printable, unbroken};
 use crate::{Finding, Wording};
 
@@ -19,8 +20,7 @@ pub(super) fn write(
     article: &Article,
     finding: &Finding,
 ) -> Result<()> {
-    let opening = if article.title.trim().is_empty() { &article.text } else { &article.title };
-    writeln!(out, "[{}] {}", printable(&article.id), one_line(opening))?;
+    writeln!(out, "[{}] {}", printable(&article.id), headline(article))?;
     if let Some(error) = &finding.error {
         return writeln!(out, "Not scored: {}.\n", printable(error));
     }
