@@ -36,10 +36,10 @@ def stories(data: Path, work: Path) -> None:
     flags, rows = on_cues(work), []
     for name, path in [
         ("people's rewrites, which the bar was set on", "news/amt.csv"),
-        ("a model's reports from the same opening", "authorship/xsum.csv"),
+        ("models' rewrites, likewise", "authorship/l2r.csv"),
         ("independent reports on one event", "news/celebrity.csv"),
     ]:
-        listed = ranked(read_table(data / path), work, *flags)
+        listed = ranked(read_table(data / path).rename(columns={"group": "pair"}), work, *flags)
         joined = listed.groupby("pair")["rank"].nunique() == 1
         mixed = listed.groupby("rank")["pair"].nunique() - 1
         rows.append({"pairs": name, "joined": joined.mean(), "other joins": mixed.sum()})

@@ -8,7 +8,7 @@ use anyhow::Result;
 use rusqlite::named_params;
 
 use super::{DESK_ROWS, Store};
-use crate::newsroom::list::{Urgency, moment};
+use crate::newsroom::list::{Urgency, moments};
 
 /// Rows that came in longer ago are not looked up again when the archive changes.
 const RECENT_SECONDS: i64 = 14 * 24 * 3600;
@@ -77,13 +77,15 @@ impl Listed {
             })
         };
         let (id, added_at) = (cells.get(1)?, cells.get(5)?);
+        // Of 01/02 and 02/01, news is likelier to be from the day that is nearer to its arrival.
+        let dates = text(6)?.map(moments).into_iter().flatten().flatten();
         Ok(Self {
             id,
             queue: cells.get(2)?,
             story: cells.get::<_, Option<i64>>(3)?.unwrap_or(-id),
             digest: cells.get(4)?,
             added_at,
-            appeared_at: text(6)?.and_then(moment).unwrap_or(added_at),
+            appeared_at: dates.min_by_key(|it| it.abs_diff(added_at)).unwrap_or(added_at),
             source: cells.get(7)?,
             label: cells.get(8)?,
             assignee: cells.get(9)?,

@@ -59,6 +59,7 @@ export async function showArticle(place, { id, settings }, signal) {
     assign: alone(async (name) => (await signature()) && take(await saveAssignee(await stored(), name))),
   });
   const marks = make("div#marks.marks");
+  const { twin } = article;
   const draw = () => {
     redraw(marks, row?.mark ?? null, () => markButtons(row?.mark, alone(mark)));
     review.draw(row);
@@ -70,6 +71,7 @@ export async function showArticle(place, { id, settings }, signal) {
       list ? [make("a#back.button", { href: linkTo(list) }, "← The list", make("kbd", {}, "Esc")), step("Previous", "k", -1), step("Next", "j", 1)]
         : [make("a#another.button", { href: "#article" }, "New article"), !id && make("a.button", { href: `#article?edit=${settings.draft}` }, "Edit")],
       marks),
+    twin && make("p.callout.plain", {}, make("a", { href: linkToRow(twin.row) }, "The desk has nearly this very article"), twin.mark ? `, and ${twin.mark.reviewer} marked it ${twin.mark.label}.` : "."),
     report(article, review.element, signal)));
 
   follow(signal, async () => {

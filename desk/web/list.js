@@ -9,6 +9,7 @@ import { follow, live, refresh } from "./live.js";
 import { selection, withDefaults } from "./pages.js";
 import { erase, remove, restore, sidebar } from "./queues.js";
 import { rowsTable } from "./table.js";
+import { uploadNotices } from "./upload.js";
 import { counted, dotted, number, percent, plainly, when } from "./words.js";
 
 const EXPLANATION = "The stories to look at first. Priority joins the risk, how checkable the top claim is, any fact-check, and how often a story recurs.";
@@ -85,7 +86,7 @@ export async function showList(place, { id, settings }, signal) {
   const present = make("section#queue.card", {},
     make("div.bar", {}, make("h1#queue-name", { dir: "auto" }, id ? name : "The list"), downloads(() => address, name),
       id && may("editor") && make("button#remove", { onclick: () => remove(own()) }, "Remove")),
-    state, failures, chart, filters,
+    state, uploadNotices.get(id)?.map((notice) => make("p.callout", {}, notice)), failures, chart, filters,
     only && make("p.only", {}, "Only ", make("strong", { dir: "auto" }, only), ". ", make("a", { href: changed({ source: null, story: null }) }, "Show the others too")),
     table.element);
 
@@ -100,7 +101,7 @@ export async function showList(place, { id, settings }, signal) {
       make("a", { href: "#feeds" }, failing.length > 1 ? `${failing.length} feeds` : failing[0][0]), " could not be read. ", failing.length === 1 && plainly(failing[0][1])));
     const [before, now] = [seen, `${live.revision} ${live.queues.map((queue) => queue.id)}`];
     seen = now;
-    if (before !== now) await Promise.all([before ? table.update() : table.load(address), loadChart()]);
+    await Promise.all([before ? table.update(before !== now) : table.load(address), before !== now && loadChart()]);
   };
   fill(place, make("div#queues-view", {}, sidebar(id, signal), present, absent));
   await keepUp();

@@ -19,14 +19,18 @@ export const draft = (key) => JSON.parse(sessionStorage.getItem(`draft ${key}`))
 /** @type {(key: string, article: object) => void} */
 const keepDraft = (key, article) => sessionStorage.setItem(`draft ${key}`, JSON.stringify(article));
 
-/** An article that the desk has already is shown with its mark. */
+/** @type {(text: string) => string} */
+const unspaced = (text) => text.replace(/\s/g, "");
+
+/** An article that the desk has already is shown as that row. One that differs a little points to it. */
 async function check(pasted) {
   const isLink = /^https?:\/\/\S+$/i.test(pasted.text.trim());
   const article = isLink ? await call("fetch", { json: { url: pasted.text } }) : pasted;
   const { row } = await call("lookup", { json: article });
-  const key = Date.now().toString(36);
-  if (!row) keepDraft(key, article);
-  location.hash = row ? `article/${row}` : `article?draft=${key}`;
+  const [stored, key] = [row && (await call(`rows/${row}`)), Date.now().toString(36)];
+  const isSame = stored && ["title", "text"].every((part) => unspaced(stored[part]) === unspaced(article[part]));
+  if (!isSame) keepDraft(key, { ...article, twin: stored && { row, mark: stored.mark } });
+  location.hash = isSame ? `article/${row}` : `article?draft=${key}`;
 }
 
 const sample = async (name) => (await fetch(`samples/${name}`)).text();

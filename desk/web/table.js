@@ -11,6 +11,9 @@ import { number } from "./words.js";
 
 const STEPS = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 
+/** For so long after the pointer has moved, a click may be on its way. */
+const POINTING_MILLISECONDS = 3000;
+
 const numbers = (page) => page.rows.map(({ row }) => row).join();
 
 function keyHints() {
@@ -21,7 +24,7 @@ function keyHints() {
 
 /**
  * `go` shows another page of the list, and `empty` gives what stands in place of no rows.
- * @type {(go: (address: object) => Promise<void>, empty: () => unknown, signal: AbortSignal) => {element: HTMLElement, load: (address: object) => Promise<void>, update: () => Promise<void>}}
+ * @type {(go: (address: object) => Promise<void>, empty: () => unknown, signal: AbortSignal) => {element: HTMLElement, load: (address: object) => Promise<void>, update: (hasChanged: boolean) => Promise<void>}}
  */
 export function rowsTable(go, empty, signal) {
   let [address, page, loads, keysPressed] = [null, { rows: [] }, 0, Promise.resolve()];
@@ -30,6 +33,9 @@ export function rowsTable(go, empty, signal) {
 
   const focused = () => [...list.children].findIndex((item) => item.contains(document.activeElement));
   const focus = (place) => list.children[place]?.querySelector(".opening").focus();
+  let pointedAt = -Infinity;
+  list.onpointermove = list.onpointerdown = () => void (pointedAt = performance.now());
+  const isInUse = () => focused() >= 0 || list.getBoundingClientRect().top < 0 || performance.now() - pointedAt < POINTING_MILLISECONDS;
   const draw = (place) => {
     const row = page.rows[place];
     list.children[place].classList.toggle("done", Boolean(row.mark));
@@ -80,12 +86,14 @@ export function rowsTable(go, empty, signal) {
     draw(place);
   }
 
-  async function update() {
+  /** Without any change, it only catches up with one that had to wait. */
+  async function update(hasChanged) {
+    if (!hasChanged && (stale.hidden || isInUse())) return;
     const [own, before] = [loads, page];
     const now = await loadPage(address, signal);
     if (own !== loads || page !== before) return;
     const isSame = numbers(now) === numbers(page) && now.total === page.total;
-    if (!isSame && (page.rows.length === 0 || !(focused() >= 0 || list.matches(":hover")))) return load(address);
+    if (!isSame && (page.rows.length === 0 || !isInUse())) return load(address);
     stale.hidden = isSame;
     if (page.rows.length > 0) (isSame ? now : await call(`rows?rows=${numbers(page)}`, { signal })).rows.forEach(replace);
   }

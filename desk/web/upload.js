@@ -1,7 +1,7 @@
 // Files that are dropped or chosen become queues, once the user has seen how they will be read.
 
 import { call, desk, may } from "./api.js";
-import { actions, dialog, field, fill, form, make, select, tick, toast } from "./dom.js";
+import { actions, dialog, field, fill, form, make, select, tick } from "./dom.js";
 import { refresh } from "./live.js";
 import { plainly } from "./words.js";
 
@@ -9,13 +9,16 @@ const ENCODINGS = [["", "UTF-8"], ["windows-1252", "Western (Windows)"], ["windo
   ["windows-1256", "Arabic"], ["macintosh", "Western (Mac)"], ["shift_jis", "Japanese"], ["gb18030", "Chinese"], ["utf-16le", "UTF-16"]];
 const COLUMNS = ["text_column", "title_column", "id_column"];
 
+/** By queue, what was said of its file when this page added it. */
+export const uploadNotices = new Map();
+
 /** @type {(path: string, file: File, chosen: object) => Promise<any>} */
 const post = (path, file, chosen) => call(`${path}?${new URLSearchParams({ ...chosen, name: file.name })}`, { method: "POST", body: file });
 
 /** @type {(file: File, chosen?: object) => Promise<void>} */
 export async function addQueue(file, chosen = {}) {
   const { id, notices } = await post("queues", file, chosen);
-  if (notices.length > 0) toast(notices.map(plainly).join(" "));
+  uploadNotices.set(id, notices.map(plainly));
   await refresh();
   location.hash = `queues/${id}`;
 }

@@ -2,6 +2,8 @@
 //!
 //! It is made from the finding as JSON, which is how the desk keeps findings.
 
+use std::cmp::Ordering;
+
 use newsjury_agents::articles::Article;
 use newsjury_text::{first_characters, without_markup};
 use serde::{Deserialize, Serialize};
@@ -14,6 +16,7 @@ use crate::newsroom::room::Request;
 use crate::newsroom::wording::Wording;
 
 const AGENTS_NAMED: usize = 2;
+const QUOTABLE_WORDS: usize = 8;
 const QUOTED_CHARACTERS: usize = 600;
 /// A claim that is worth this much is a reason for an article that has no verdict.
 const WORTH_A_CHECK: f64 = 0.6;
@@ -117,21 +120,23 @@ fn writing(finding: &Value, words: &Wording) -> (Concern, String) {
     (Concern::Risk { probability, threshold }, phrase)
 }
 
-/// The sentence that raised the scores most. Without evidence, it is the likeliest to hold a
-/// technique in the writer's own words.
+/// The sentence that raised the scores most. One that says enough to be quoted goes before one
+/// that does not, and then one that holds a technique in the writer's own words.
 fn worst_passage(finding: &Value) -> Option<&str> {
     let evidence = finding["evidence"].as_object().into_iter().flatten();
     let raising: Vec<_> = evidence.flat_map(|(_, quotes)| items(quotes)).collect();
-    let effect = |sentence: &Value| -> f64 {
-        let same = raising.iter().filter(|it| it["text"] == sentence["text"]);
-        same.filter_map(|it| it["effect"].as_f64()).sum()
+    let marked = Vec::from_iter(items(&finding["techniques"]).filter(|it| it["quoted"] == false));
+    let rank = |sentence: &Value| {
+        let sum = |all: &[&Value], key: &str| -> f64 {
+            let own = all.iter().filter(|it| it["text"] == sentence["text"]);
+            own.filter_map(|it| it[key].as_f64()).sum()
+        };
+        let words = sentence["text"].as_str().unwrap_or_default().split_whitespace().count();
+        let (effect, likelihood) = (sum(&raising, "effect"), sum(&marked, "probability"));
+        (words >= QUOTABLE_WORDS, likelihood > 0.0, effect, likelihood)
     };
-    let likelihood = |it: &Value| it["probability"].as_f64().unwrap_or(0.0);
-    let own = items(&finding["techniques"]).filter(|it| it["quoted"] == false);
     // The headline has a column of its own.
-    let is_body = |it: &&Value| it["field"] != "title";
-    let sentence = (raising.iter().copied().filter(is_body))
-        .max_by(|a, b| effect(a).total_cmp(&effect(b)))
-        .or_else(|| own.filter(is_body).max_by(|a, b| likelihood(a).total_cmp(&likelihood(b))));
-    sentence.unwrap_or(&finding["worst_passage"])["text"].as_str()
+    let sentences = raising.iter().chain(&marked).filter(|it| it["field"] != "title");
+    let worst = sentences.max_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal));
+    worst.copied().unwrap_or(&finding["worst_passage"])["text"].as_str()
 }

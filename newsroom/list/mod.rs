@@ -3,6 +3,7 @@
 //! A [`Brief`] is what is said of one article by itself. Its story's copies then raise its priority.
 
 mod brief;
+mod first;
 mod moment;
 mod priority;
 mod table;
@@ -13,7 +14,7 @@ use newsjury_agents::articles::Article;
 use newsjury_text::{Gist, Stories, text_digest};
 
 pub(crate) use self::brief::Brief;
-pub(crate) use self::moment::moment;
+pub(crate) use self::moment::moments;
 pub(crate) use self::priority::Urgency;
 pub(crate) use self::table::{Entry, Line, Story, columns};
 use super::finding::Finding;
@@ -65,16 +66,13 @@ impl List {
 
     /// The stories from the first to look at, each led by its most urgent article.
     pub(crate) fn ranked(self) -> Vec<(Story, Vec<Entry>)> {
-        let told = |mut entries: Vec<Entry>| {
-            let first = entries.iter().min_by_key(|entry| {
-                entry.provenance.date.as_deref().and_then(moment).unwrap_or(i64::MAX)
-            });
-            let first = first.map(|entry| entry.provenance.clone()).unwrap_or_default();
+        let firsts = first::first_appearances(&self.stories);
+        let told = |(mut entries, first): (Vec<Entry>, _)| {
             entries.sort_by(|a, b| Urgency::order(b.urgency(), a.urgency()));
             let priority = entries[0].urgency().map(|it| it.priority(entries.len()));
             (Story { priority, copies: entries.len(), first }, entries)
         };
-        let mut ranked: Vec<_> = self.stories.into_iter().map(told).collect();
+        let mut ranked: Vec<_> = self.stories.into_iter().zip(firsts).map(told).collect();
         let place = |story: &Story| story.priority.unwrap_or(-1.0);
         ranked.sort_by(|a, b| place(&b.0).total_cmp(&place(&a.0)));
         ranked

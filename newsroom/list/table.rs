@@ -99,10 +99,15 @@ impl<'a> Line<'a> {
         let text = |text: Option<&'a str>| text.map_or(Cell::Empty, |it| Cell::Text(it.into()));
         let number = |number: Option<f64>| number.map_or(Cell::Empty, Cell::Number);
         let (from, brief, found) = (&entry.provenance, entry.brief.as_ref(), &entry.first_match);
+        let reason = match (brief, copy_of) {
+            (None, _) => "not scored yet".into(),
+            (Some(brief), None) => brief.reason(story.copies),
+            (Some(brief), Some(lead)) => format!("same story as {lead}; {}", brief.reason),
+        };
         let own = [
             Cell::Integer(rank as i64),
             number(story.priority.map(|it| (it * 10.0).round() / 10.0)),
-            Cell::Text(brief.map_or("not scored yet".into(), |it| it.reason(story.copies)).into()),
+            Cell::Text(reason.into()),
             text(Some(&entry.headline)),
             text(from.source.as_deref()),
             text(from.url.as_deref()),

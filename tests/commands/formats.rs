@@ -10,7 +10,7 @@ use crate::mock_server::{MockServer, Response};
 use crate::support::{Desk, Row, Run, project_file};
 use crate::tiny_model;
 
-const TWO: (&str, &[&str]) = ("two-labels", &["fault", "remedy"]);
+pub const TWO: (&str, &[&str]) = ("two-labels", &["fault", "remedy"]);
 const THREE: (&str, &[&str]) = ("three-labels", &["tip", "correction", "subscription", "fluency"]);
 /// States are kept at 16 bits, and another instruction set rounds some of them the other way.
 pub const OTHER_MACHINE: f64 = 0.01;
@@ -21,7 +21,7 @@ pub fn sample(name: &str) -> String {
     project_file(&format!("tests/formats/{name}"))
 }
 
-fn text(name: &str) -> String {
+pub fn text(name: &str) -> String {
     fs::read_to_string(sample(name)).unwrap()
 }
 
@@ -107,7 +107,7 @@ fn stored_scores_and_ensembles_give_the_stored_verdicts() {
 }
 
 /// Later releases may add keys. `is_same` compares the values that are no lists or objects.
-fn assert_keeps(now: &Value, then: &Value, place: &str, is_same: fn(&Value, &Value) -> bool) {
+pub fn assert_keeps(now: &Value, then: &Value, place: &str, is_same: fn(&Value, &Value) -> bool) {
     match then {
         Value::Object(then) => then.iter().for_each(|(key, then)| {
             let now = now.get(key).unwrap_or_else(|| panic!("{place}.{key} is gone"));
@@ -226,50 +226,4 @@ fn a_stored_word_list_counts_as_it_did() {
     // The second "you" is from the list that it borrows.
     assert_eq!(counts.values[2..6], [each(1.0), each(2.0), each(1.0), each(1.0)]);
     assert_eq!(counts.values[7], each(1.0));
-}
-
-#[test]
-fn a_stored_desk_shows_its_queues_findings_and_marks() {
-    let desk = Desk::new();
-    fs::copy(sample("desk/desk.sqlite"), desk.path("desk.sqlite")).unwrap();
-    let (model, ensemble) = (tiny_model(&desk), sample(TWO.0));
-    let server = desk.serve(&["--ensemble", &ensemble, "--model", &model, "--check-only"]);
-    server.finish_queues();
-    let then: Value = serde_json::from_str(&text("desk/answers.json")).unwrap();
-    for (path, then) in then.as_object().unwrap() {
-        assert_keeps(&server.get(path).json(200), then, path, Value::eq);
-    }
-    desk.write("corrections.csv", server.get("/api/corrections.csv").text);
-    let then = rows("desk/corrections.csv");
-    let sources = ["model", "panel", "probes"];
-    let columns = then[0].keys().map(String::as_str).filter(|column| !sources.contains(column));
-    assert_alike(&desk.rows("corrections.csv"), &then, &Vec::from_iter(columns), 0.0);
-
-    let cache = rusqlite::Connection::open(desk.path("cache/readings.sqlite")).unwrap();
-    let read_anew = cache.query_row("SELECT count(*) FROM states", [], |row| row.get(0));
-    assert_eq!(read_anew, Ok(0), "the findings must be the stored ones");
-}
-
-#[test]
-fn a_stored_desk_keeps_its_queues_prior() {
-    let desk = Desk::new();
-    fs::copy(sample("desk/with-prior.sqlite"), desk.path("desk.sqlite")).unwrap();
-    let server = desk.serve(&desk.on_cues());
-    server.finish_queues();
-    let (queue, rows) = (&server.queues()[0], server.rows(""));
-    assert_eq!((queue["prior"].as_f64(), rows.len()), (Some(0.1), 2));
-    assert_eq!(rows[0]["mark"]["label"], "fake");
-}
-
-#[test]
-fn a_stored_desk_keeps_where_its_articles_appeared() {
-    let desk = Desk::new();
-    fs::copy(sample("desk/with-links.sqlite"), desk.path("desk.sqlite")).unwrap();
-    let server = desk.serve(&desk.on_cues());
-    server.finish_queues();
-    let row = &server.rows("")[0];
-    for shown in [row, &row["finding"]] {
-        let from = ["url", "source", "date"].map(|key| &shown[key]);
-        assert_eq!(from, ["https://news.example/bridge", "Example News", "2025-03-01"]);
-    }
 }

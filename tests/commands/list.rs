@@ -29,7 +29,8 @@ fn a_night_is_ranked_by_story_and_the_desk_has_the_same_list() {
         let copy_of = if id == lead { "" } else { lead };
         assert_eq!(story, ["1", "3", "2025-03-10T19:05:00Z", "Wake Up Wrenholme", copy_of]);
     }
-    assert!(row("n02")["reason"].ends_with("; seen 3 times"));
+    assert!(list[0]["reason"].ends_with("; seen 3 times"));
+    assert!(list[1]["reason"].starts_with(&format!("same story as {lead}; ")));
 
     // Only its fact-check can bring the sober lie up.
     let sober = row("n09");
@@ -89,4 +90,24 @@ fn the_list_has_every_row_in_every_form_and_users_text_stays_text() {
     }
     check(&["-o", "list.pdf"]).exits(2).says("end the name in .csv");
     check(&["-o", "in.csv"]).exits(2).says("also an input");
+}
+
+#[test]
+fn the_first_appearance_is_found_however_the_dates_are_spelled() {
+    let desk = Desk::new();
+    let cues = desk.on_cues();
+    for ([later, earlier], warns) in [
+        (["2031-03-01T01:00:00Z", "Sat, 01 Mar 2031 02:00:00 +0200"], false),
+        (["01/03/2031 08:00", "28/02/2031 23:00"], false),
+        (["3/1/31 8:00 AM", "2/28/31 11:00 PM"], false),
+        (["02/03/2031", "03/02/2031"], true),
+    ] {
+        desk.write("in.csv", format!("text;source;date\nRain.;B;{later}\nRAIN!;A;{earlier}\n"));
+        let run = desk.run(&["newsjury", "check", "in.csv", "-o", "list.csv", cues[0], cues[1]]);
+        assert_eq!(run.exits(0).stderr.contains("the day or the month first"), warns);
+        assert_eq!(
+            cells(&desk.rows("list.csv")[0], ["first_source", "first_seen"]),
+            ["A", earlier]
+        );
+    }
 }

@@ -27,6 +27,7 @@ mod faults;
 mod filter;
 mod fit;
 mod formats;
+mod formats_desk;
 mod formats_whole;
 mod inputs;
 mod label_check;

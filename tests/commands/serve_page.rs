@@ -79,6 +79,8 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
     browser.sees(".verdict", "too short");
     paste(&rant);
     browser.sees("#marks", "Marked fake by Ada <i>");
+    paste(&rant.replace('!', "."));
+    browser.sees("#reader > .callout", "Ada <i> marked it fake");
 
     let mut rows = articles(3);
     rows.push(article("<b>4</b>", MARKUP, &RANT.replace("water", "café au lait")));
