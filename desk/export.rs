@@ -1,6 +1,5 @@
 //! The tables that the desk gives out.
 
-use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
@@ -56,21 +55,20 @@ pub(super) fn list(
     sink: &mut dyn Write,
 ) -> Result<()> {
     let mut table = Table::new(form, &list::columns(&LIST_COLUMNS), sink)?;
-    // By story, its rank and the id of the article that came first in the table.
-    let (mut leaders, mut ranks) = (HashMap::<i64, (usize, String)>::new(), 0);
-    desk.store.each_selected(selection, |row| {
+    // Of the story under way: its id, and the id and the priority of its first row.
+    let (mut lead, mut rank) = ((None, String::new(), None), 0);
+    desk.store.each_selected(selection, true, |row| {
         let Row {
             id, opening, provenance, priority, brief, story, finding, mark, assignee, ..
         } = row;
-        let leader = story.as_ref().and_then(|story| leaders.get(&story.id)).cloned();
-        if leader.is_none() {
-            ranks += 1;
-            leaders.extend(story.as_ref().map(|story| (story.id, (ranks, id.clone()))));
+        let story_id = story.as_ref().map(|story| story.id);
+        let is_copy = story_id.is_some() && story_id == lead.0;
+        if !is_copy {
+            (lead, rank) = ((story_id, id.clone(), priority), rank + 1);
         }
+        let (copy_of, priority) = (is_copy.then_some(lead.1.as_str()), lead.2);
         let (copies, first) = story.map_or((1, provenance.clone()), |it| (it.copies, it.first));
         let entry = Entry::new(id, opening, provenance, &finding.unwrap_or_default(), brief);
-        let (rank, copy_of) =
-            leader.as_ref().map_or((ranks, None), |(rank, id)| (*rank, Some(id.as_str())));
         let mark = mark.as_ref();
         let more = [
             mark.map(|it| &it.label),
@@ -95,7 +93,7 @@ pub(super) fn results(desk: &Desk, selection: &Selection, sink: &mut dyn Write) 
     let header = header.chain(["label"]).chain(MARK_COLUMNS).chain(["opening", "error", "model"]);
     let header = header.chain(["url", "source", "date"]).map(String::from);
     table.write_record(header.chain(matches::columns()))?;
-    desk.store.each_selected(selection, |row| {
+    desk.store.each_selected(selection, false, |row| {
         let Row { id, opening, provenance: from, finding, mark, .. } = row;
         let error = finding.as_ref().map_or(WAITING.into(), |finding| cell(&finding["error"]));
         let finding = finding.unwrap_or_default();

@@ -116,13 +116,21 @@ impl Store {
         })
     }
 
-    /// All that pass the filters.
+    /// All that pass the filters. `by_story` brings a story's later rows up to its first.
     pub(in crate::desk) fn each_selected(
         &self,
         selection: &Selection,
+        by_story: bool,
         mut take: impl FnMut(Row) -> Result<()>,
     ) -> Result<()> {
-        for batch in self.choose(selection)?.chunks(BATCH_ROWS) {
+        let (mut all, mut places) = (self.choose(selection)?, HashMap::new());
+        if by_story {
+            for (place, chosen) in all.iter().enumerate() {
+                places.entry(chosen.group.first).or_insert(place);
+            }
+            all.sort_by_cached_key(|chosen| places[&chosen.group.first]);
+        }
+        for batch in all.chunks(BATCH_ROWS) {
             self.read_chosen(batch)?.into_iter().try_for_each(&mut take)?;
         }
         Ok(())

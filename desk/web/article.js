@@ -52,7 +52,7 @@ export async function showArticle(place, { id, settings }, signal) {
     location.replace(linkToRow(...next));
     await left;
   };
-  const review = reviewCard({
+  const review = reviewCard(id || settings.draft, {
     take,
     keep: alone(stored),
     saveNote: alone(async () => (row?.mark ? mark(row.mark.label) : toast("Choose a label, and the note is saved with it."))),

@@ -9,7 +9,7 @@ import { spoken } from "./words.js";
 const TYPING_MILLISECONDS = 300;
 const HOURS = [["12", "Last 12 hours"], ["24", "Last 24 hours"], ["72", "Last 3 days"], ["168", "Last week"], ["all", "At any time"]];
 const MARKS = [["", "Any"], ["false", "Unmarked"], ["true", "Marked"], ["conflict", "Marks disagree"]];
-const ORDERS = [["priority", "Priority"], ["newest", "Newest"], ["highest", "Highest measure"], ["lowest", "Lowest measure"], ["review_first", "Doubtful first"], ["file", "As they came"]];
+const ORDERS = [["priority", "Priority"], ["newest", "Newest"], ["highest", "Highest first"], ["lowest", "Lowest first"], ["review_first", "Doubtful first"], ["file", "As they came"]];
 const LEASTS = [["", "Any"], ["0.25", "25%"], ["0.5", "50%"], ["0.75", "75%"], ["0.9", "90%"]];
 const FURTHER = ["verdict", "agent", "at_least", "needs_review", "copies"];
 

@@ -29,10 +29,11 @@ function copies({ story, mark }) {
 }
 
 /**
- * `draw` takes the row, or null for an article that is not stored. What the user is typing stays.
- * @type {(actions: {take: Function, keep: Function, saveNote: Function, assign: Function}) => {element: HTMLElement, draw: (row: object | null) => void, typed: () => object}}
+ * `draw` takes the row, or null for an article that is not stored. What the user is typing stays,
+ * and is kept under `key` for when they come back.
+ * @type {(key: string, actions: {take: Function, keep: Function, saveNote: Function, assign: Function}) => {element: HTMLElement, draw: (row: object | null) => void, typed: () => object}}
  */
-export function reviewCard({ take, keep, saveNote, assign }) {
+export function reviewCard(key, { take, keep, saveNote, assign }) {
   const note = make("textarea#note", { rows: 2, dir: "auto", maxLength: 4000 });
   const link = make("input#link", { type: "url", placeholder: "https://" });
   const assignee = make("input#assignee", { maxLength: 100, autocomplete: "off", placeholder: "Nobody" });
@@ -48,9 +49,18 @@ export function reviewCard({ take, keep, saveNote, assign }) {
 
   const stored = new Map();
   const show = (input, value) => {
-    if (input.value === (stored.get(input) ?? "")) input.value = value ?? "";
+    if ([stored.get(input) ?? "", value].includes(input.value.trim())) input.value = value ?? "";
     stored.set(input, value);
+    keepTyping(input);
   };
+  const keepTyping = (input) => {
+    if (input.value === (stored.get(input) ?? "")) sessionStorage.removeItem(`${input.id} ${key}`);
+    else sessionStorage.setItem(`${input.id} ${key}`, input.value);
+  };
+  for (const input of [note, link, assignee]) {
+    input.value = sessionStorage.getItem(`${input.id} ${key}`) ?? "";
+    input.oninput = () => keepTyping(input);
+  }
   const draw = (row) => {
     [[note, row?.mark?.note], [link, row?.mark?.link], [assignee, row?.assignee]].forEach((pair) => show(...pair));
     element.hidden = !may("reviewer") && !(row?.history.length > 0 || row?.story?.copies > 1 || row?.fact_check);

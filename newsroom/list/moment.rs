@@ -14,6 +14,8 @@ pub(crate) fn moments(date: &str) -> [Option<i64>; 2] {
     let zoned = DateTime::parse_from_rfc3339(date).or_else(|_| DateTime::parse_from_rfc2822(date));
     let exact = match date.parse::<f64>() {
         Ok(seconds @ 1e8..1e10) => Some(seconds as i64),
+        // As a spreadsheet counts them, from the end of 1899.
+        Ok(days @ 2e4..8e4) => Some(((days - 25_569.0) * 86_400.0).round() as i64),
         Ok(milliseconds @ 1e11..1e13) => Some(milliseconds as i64 / 1000),
         _ => zoned.ok().map(|it| it.timestamp()),
     };
@@ -66,6 +68,7 @@ mod tests {
             "2018-02-19 15:30",
             "February 19, 2018, 3:30 p.m. ",
             "19.02.18 15:30",
+            "43150.6458333",
             "1519054200",
             "1519054200000",
         ] {

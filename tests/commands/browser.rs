@@ -86,15 +86,24 @@ impl Browser {
         })
     }
 
+    /// The page may draw the element anew between our finding and our using it.
+    #[track_caller]
+    fn act_on(&self, selector: &str, words: &str, action: &str, body: &Value) {
+        eventually(&format!("a {action} on {selector}"), || {
+            let url = format!("{}/element/{}/{action}", self.session, self.sees(selector, words));
+            (send("POST", &url, &[], body.to_string()).status == 200).then_some(())
+        });
+    }
+
     #[track_caller]
     pub fn click(&self, selector: &str, words: &str) {
-        self.order(&format!("/element/{}/click", self.sees(selector, words)), json!({}));
+        self.act_on(selector, words, "click", &json!({}));
     }
 
     /// For a file chooser, `text` is a path.
     #[track_caller]
     pub fn fill(&self, selector: &str, text: &str) {
-        self.order(&format!("/element/{}/value", self.sees(selector, "")), json!({ "text": text }));
+        self.act_on(selector, "", "value", &json!({ "text": text }));
     }
 
     /// With no pause between them.

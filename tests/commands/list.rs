@@ -52,8 +52,9 @@ fn a_night_is_ranked_by_story_and_the_desk_has_the_same_list() {
     let leads = Vec::from_iter(list.iter().filter(|row| row["copy_of"].is_empty()));
     let stories = server.list("stories=true&order=priority");
     assert!(stories.iter().map(|row| &row["id"]).eq(leads.iter().map(|row| &row["id"])));
-    desk.write("desk.csv", server.get("/api/list/csv?order=priority&stories=true").text);
-    for (own, printed) in desk.rows("desk.csv").iter().zip(leads) {
+    desk.write("desk.csv", server.get("/api/list/csv?order=priority").text);
+    assert_eq!(desk.rows("desk.csv").len(), list.len());
+    for (own, printed) in desk.rows("desk.csv").iter().zip(&list) {
         assert!(printed.iter().all(|(column, cell)| own[column] == *cell), "{own:?}\n{printed:?}");
     }
 }

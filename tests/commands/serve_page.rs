@@ -149,9 +149,10 @@ fn keys_go_through_every_unmarked_row_and_a_reload_keeps_the_place_in_chromium()
     browser.sees("#page-state", "45–52 of 52");
     browser.click("#rows .opening", &lines[52]);
     browser.sees("#reader .story", &lines[52]);
+    browser.fill("#note", "Half a thought");
     browser.reload();
     browser.double_click("#marks button", "Fake");
-    browser.sees("#history", "Ada marked it fake");
+    browser.sees("#history", "Half a thought");
     browser.press("j");
     browser.sees("#reader .story", &lines[53]);
     browser.back();
