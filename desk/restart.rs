@@ -78,8 +78,8 @@ pub(super) fn prepare(
 
     /// For those answers to go out.
     const GRACE: std::time::Duration = std::time::Duration::from_millis(500);
-    let mut again = std::process::Command::new(std::env::current_exe()?);
-    again.args(std::env::args_os().skip(1)).envs(token);
+    let mut again = crate::invocation::again()?;
+    again.args(&crate::invocation::arguments()[1..]).envs(token);
     again.stdin(OwnedFd::from(listener.try_clone()?));
     let again = Mutex::new(again);
     newsjury_agents::models::before_giving_up(move |reason| {

@@ -31,7 +31,8 @@ install_from_git() {
 }
 
 install_from_package() (
-    (cd clone && cargo package --workspace --no-verify --locked --target-dir "$work/packed")
+    (cd clone && cargo package --workspace --exclude newsjury-python --no-verify --locked \
+        --target-dir "$work/packed")
     mkdir -p unpacked
     cd unpacked
     for crate in "$work"/packed/package/*.crate; do

@@ -34,7 +34,7 @@ pub(crate) fn definition() -> clap::Command {
 }
 
 pub fn main() -> anyhow::Result<Outcome> {
-    match Command::parse() {
+    match Command::parse_from(crate::invocation::arguments()) {
         Command::Check(args) => check::run(*args),
         Command::Claims(args) => claims::run(*args),
         Command::Archive(args) => archive::run(*args),

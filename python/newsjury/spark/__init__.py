@@ -1,0 +1,1 @@
+"""The Spark job: `job` and `corpus` run on the driver, and `executor` on the executors."""
