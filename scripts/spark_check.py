@@ -70,8 +70,8 @@ def descendants(pid: int) -> list[int]:
 
 
 def kill_an_executor(job: subprocess.Popen[bytes], output: Path) -> None:
-    """Once a part has been written, and only among the job's own processes."""
-    while not list(output.glob("_temporary/*/task_*/part-*")):
+    """Once three parts have been written, and only among the job's own processes."""
+    while len(list(output.glob("_temporary/*/task_*/part-*"))) < 3:
         if job.poll() is not None:
             return
         time.sleep(0.1)
@@ -132,7 +132,8 @@ def compare(work: Path, file: str, corpus: str, flags: list[str], kills: bool) -
     # A process says this when it first loads a model.
     logs = max(work.glob("spark/work/app-*")).glob("*/stderr")
     loads = [file.read_text().count("Running on the") for file in sorted(logs)]
-    if max(loads) > 1:
+    # A task that fails, as when its rows lay with the lost executor, takes its Python along.
+    if max(loads) > 1 and not kills:
         sys.exit(f"{corpus}: the executors loaded {loads} models")
     print(
         f"{corpus}: {len(rows)} rows in {len(parts)} parts, and their verdicts, equal one run. "

@@ -72,7 +72,10 @@ def of_texts(texts: Any, text_column: str | None) -> tuple[Table, pd.Index]:
         raise UsageError("the table has no columns")
     if len(frame.columns) == 1 and text_column is None:
         frame = frame.set_axis(["text"], axis="columns")
-    return of_columns("texts", frame.items()), frame.index
+    # A named index, such as the ids, is a column once the frame is saved.
+    names = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    levels = [(name, frame.index.get_level_values(name)) for name in names]
+    return of_columns("texts", [*frame.items(), *levels]), frame.index
 
 
 def _as_frame(texts: Any) -> pd.DataFrame:

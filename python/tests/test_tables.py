@@ -53,6 +53,10 @@ class Tables(Case):
                 self.assertEqual(list(newsroom.extract(texts).text_hash), expected)
         self.assertEqual(list(newsroom.extract(TEXTS[0]).text_hash), expected[:1])
 
+    def test_a_named_index_counts_as_a_column(self) -> None:
+        texts = pd.Series(TEXTS, pd.Index(["a", "b"], name="id"))
+        self.assertEqual(list(cues().extract(texts).id), ["a", "b"])
+
     def test_a_missing_text_is_not_judged_and_no_texts_give_no_rows(self) -> None:
         found = newsjury.check([None, np.nan, pd.NA, pd.NaT, " "])
         self.assertEqual(list(found.error), ["the text is empty"] * 5)
