@@ -10,6 +10,8 @@ use newsjury_text::first_characters;
 
 use crate::choices::Choices;
 
+pub(crate) const NO_ARTICLES: &str = "there are no articles to read";
+
 /// A refusal, with the file, the line where there is one, and the way out.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
@@ -29,6 +31,11 @@ impl ReadError {
     /// The sheets and columns that another try could name.
     pub fn choices(&self) -> &Choices {
         &self.choices
+    }
+
+    /// Whether the input was sound and held no articles.
+    pub fn is_empty(&self) -> bool {
+        self.message == NO_ARTICLES
     }
 
     pub(crate) fn offering(mut self, fill: impl FnOnce(&mut Choices)) -> Self {

@@ -57,7 +57,7 @@ impl Contents {
     fn choices(&self, header: &[String]) -> Choices {
         let columns = header.to_vec();
         match self {
-            Self::Read(Layout::Table(table), _) => Choices { columns, ..table.choices.clone() },
+            Self::Read(Layout::Table(table), _) => Choices { columns, ..*table.choices.clone() },
             Self::Read(Layout::Text, _) | Self::Spooled(..) => Choices::default(),
             Self::Read(..) | Self::Held(_) => Choices { columns, ..Choices::default() },
         }

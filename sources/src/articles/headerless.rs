@@ -24,7 +24,7 @@ pub(super) struct Table {
     /// A sheet's rows may be of any width.
     pub(super) is_sheet: bool,
     /// The sheets of its workbook, and which one it is.
-    pub(super) choices: Choices,
+    pub(super) choices: Box<Choices>,
 }
 
 /// A file's first rows, parted by the separator that gives all of them one width.
@@ -112,7 +112,7 @@ pub(super) fn table(
             info!("Reading the first row as a header. If it is an article, add --no-header");
         }
         let lines_to_skip = header.lines_above + 1;
-        return Ok(Table { lines_to_skip, header, is_sheet, choices: Choices::default() });
+        return Ok(Table { lines_to_skip, header, is_sheet, choices: Box::default() });
     }
     let names = (1..=grid.width()).map(|number| number.to_string()).collect();
     if number.is_none() {
@@ -127,7 +127,7 @@ pub(super) fn table(
         .offering(|it| it.columns = names));
     }
     let header = Header { names, separator: grid.separator, ..Header::default() };
-    Ok(Table { header, lines_to_skip: 0, is_sheet, choices: Choices::default() })
+    Ok(Table { header, lines_to_skip: 0, is_sheet, choices: Box::default() })
 }
 
 fn is_header(header: &Header, grid: &Grid, lines: &[String], options: &ReadOptions) -> bool {
