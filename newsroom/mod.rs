@@ -25,6 +25,7 @@ pub(crate) mod run_folder;
 pub(crate) mod scorer;
 pub(crate) mod shipped;
 pub(crate) mod stance;
+pub(crate) mod study;
 pub(crate) mod tables;
 pub mod triage;
 pub(crate) mod wording;

@@ -20,6 +20,8 @@ NEWS = {
     "fake_or_satire": 250,
     "isot": 400,
 }
+# The others are labelled by a claim that the page is about, or are gossip or sober rewrites.
+BY_OUTLET = [name for name in NEWS if name not in ["politifact_2018", "celebrity", "amt"]] + ["ppn"]
 SHORT_ROWS = 200
 # Cosine similarity of word triples above which two texts are one story.
 SAME_STORY = 0.5

@@ -9,10 +9,10 @@ Readings are cached, so only the first run waits for the models.
 from collections.abc import Callable
 
 from measure_behaviour import distinct_agents, evidence, languages, limits
-from measure_corpora import filipino, main_job, shortcuts
-from measure_transfer import disguises, fairness, transfer
+from measure_corpora import disguises, filipino, shortcuts
 from product import arguments
 from retrain import MODELS
+from study_tables import transfer
 
 
 def main() -> None:
@@ -26,11 +26,9 @@ def main() -> None:
     }
     once: dict[str, Callable[[], None]] = {
         "transfer": lambda: transfer(options.data, options.work),
-        "fairness": lambda: fairness(options.data, options.work),
         "disguises": lambda: disguises(options.data, options.work),
         "limits": lambda: limits(options.data, options.work),
         "languages": lambda: languages(options.data, options.work),
-        "isot": lambda: main_job(options.data, options.work),
         "shortcuts": lambda: shortcuts(options.data, options.work, options.rows),
         "evidence": lambda: evidence(options.data, options.work),
         "filipino": lambda: filipino(options.data, options.work),

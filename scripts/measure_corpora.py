@@ -1,13 +1,17 @@
-"""Figures on the two corpora that no shipped weight was fitted on: isot-head and Filipino."""
+"""Figures on corpora that no shipped weight was fitted on: isot-head, propaganda and Filipino."""
 
 import json
+import tomllib
 from pathlib import Path
 from typing import Any
 
-from corpora import read_isot, read_table
-from measure_transfer import accuracy, auc
-from product import run, show, verdicts
+import pandas as pd
+from corpora import COLUMNS, read_isot, read_news, read_table
+from product import ROOT, run, show, verdicts
+from sklearn.metrics import roc_auc_score
 
+OPENING_WORDS = 250
+HIDDEN_HOAXES = 60
 DATELINE = r"^.{0,100}?\(Reuters\) *- *"
 TAGS = ["WASHINGTON (Reuters) - ", "PORT ELLIN, Ore. (Northgate Wire) — "]
 
@@ -17,16 +21,17 @@ def label_free_auc(scores: Path, features: str) -> float:
     return float(json.loads(run("ensemble", "evaluate", scores, *flags).stdout)["test"]["auc"])
 
 
-def main_job(data: Path, work: Path) -> None:
-    files = ["--real", data / "isot-head" / "True.csv", "--fake", data / "isot-head" / "Fake.csv"]
-    own = work / "isot-head-probes.json"
-    run("agents", "fit", *files, "-o", own)
-    for name, flags in [("isot-head-own-probes", ["--probes", own]), ("isot-head", [])]:
-        run("agents", "extract", *files, *flags, "-o", work / f"{name}.csv")
-        trained = run("ensemble", "train", work / f"{name}.csv", "--folds", 5, "-o", work / name)
-        print(f"\n{name}\n{trained.stdout}")
-    scores, features = work / "isot-head.csv", ["agents", "cues", "both"]
-    show("isot-head, label-free AUC", [{name: label_free_auc(scores, name) for name in features}])
+def auc(table: pd.DataFrame, scores: Any) -> float:
+    return float(roc_auc_score(table["label"] == "fake", scores))
+
+
+def accuracy(judged: pd.DataFrame) -> float:
+    return float((judged["verdict"] == judged["label"]).mean())
+
+
+def rates(name: str, judged: pd.DataFrame) -> dict[str, Any]:
+    flagged, reviewed = judged["flagged"].mean(), judged["reviewed"].mean()
+    return {"texts": name, "rows": len(judged), "flagged": flagged, "or for review": reviewed}
 
 
 def shortcuts(data: Path, work: Path, most_rows: int) -> None:
@@ -61,6 +66,46 @@ def shortcuts(data: Path, work: Path, most_rows: int) -> None:
         changed = tagged["verdict"].to_numpy() != fakes["verdict"].to_numpy()
         rows.append({"tag": tag, "fakes": len(fakes), "verdicts changed": changed.mean()})
     show("An agency's tag before a fake article", rows)
+
+
+def disguises(data: Path, work: Path) -> None:
+    """On corpora that are only measured, since an edited text is not known as a fitted one."""
+    manifest = tomllib.loads((ROOT / "data" / "shipped.toml").read_text())
+    undecided_from = manifest["panels"][0]["fitted"][0]["undecided_from"]
+    hoaxes = pd.concat(
+        [read_news(data, "ppn"), read_isot(data / "isot-head").query("label == 'fake'")]
+    )
+    sound = read_isot(data / "isot-head").query("label == 'real'")
+    alone = verdicts(hoaxes.sample(2 * HIDDEN_HOAXES, random_state=0), work / "alone.csv")
+    flagged = alone[alone["verdict"] == "fake"].head(HIDDEN_HOAXES)
+    words = sound["text"].str.split()
+    openings = sound[words.str.len() > OPENING_WORDS].sample(len(flagged), random_state=0)
+    starts = openings["text"].str.split().str[:OPENING_WORDS].str.join(" ") + ".\n\n"
+    hidden = pd.DataFrame(
+        {
+            "title": openings["title"].to_numpy(),
+            "text": starts.to_numpy() + flagged["text"].to_numpy(),
+        }
+    )
+    joined = sound["text"].head(100).groupby(lambda row: row // 10).agg("\n\n".join)
+    rows = []
+    for name, table in [
+        ("flagged alone, behind a sober opening", hidden),
+        ("ten sound reports as one", joined.to_frame().assign(title="")),
+    ]:
+        found = verdicts(table, work / "disguised.csv")
+        found["flagged"] = found["verdict"] == "fake"
+        rows.append(rates(name, found.assign(reviewed=found["probability"] >= undecided_from)))
+    show("Disguises and length", rows)
+
+    both = verdicts(pd.concat([alone.head(60), sound.head(60)])[COLUMNS], work / "headed.csv")
+    bare = verdicts(both[COLUMNS].assign(title=""), work / "headless.csv")
+    said = [
+        (it["verdict"] == "fake") * 1 + (it["probability"] >= undecided_from) for it in (both, bare)
+    ]
+    steps = (said[0] - said[1]).abs()
+    print(f"Without their headlines, of {len(steps)} verdicts {(steps == 2).sum()} are reversed,")
+    print(f"and {(steps == 1).sum()} move into or out of the undecided band.")
 
 
 def filipino(data: Path, work: Path) -> None:

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from corpora import COLUMNS, read_table, write_tables
-from measure_transfer import BY_OUTLET, auc, left_out
+from corpora import BY_OUTLET, COLUMNS, read_table, write_tables
+from measure_corpora import auc
 from product import AGENTS, arguments, run, show
 from retrain import ENGLISH, NEWS_DESKS, SETTINGS
+from study_tables import left_out
 
 LARGER = "HuggingFaceTB/SmolLM2-1.7B-Instruct:q4_0"
 # Each ends about a third of the way up.

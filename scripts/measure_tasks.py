@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import tasks
 from corpora import fitting_corpora, read_news, read_table, write_tables
-from measure_transfer import calibration_error
 from product import ROOT, findings, run, run_parts, shares, show, verdicts
 from retrain_tasks import topic_examples, train
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -21,6 +20,13 @@ from sklearn.metrics import f1_score, roc_auc_score, roc_curve
 from sklearn.pipeline import make_pipeline, make_union
 
 Row = dict[str, Any]
+
+
+def calibration_error(judged: pd.DataFrame, positive: str) -> float:
+    """Over ten equal bins of probability: the mean gap between probability and positives."""
+    gaps = judged["probability"] - (judged["label"] == positive)
+    bins = (judged["probability"] * 10).astype(int).clip(upper=9)
+    return float(gaps.groupby(bins).sum().abs().sum() / len(judged))
 
 
 def figures(method: str, judged: pd.DataFrame, positive: str | None = None) -> Row:

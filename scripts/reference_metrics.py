@@ -11,6 +11,7 @@ import numpy as np
 import sklearn
 from numpy.typing import NDArray
 from sklearn import calibration, linear_model, metrics
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 Floats: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[np.int64]
@@ -114,6 +115,18 @@ def regression_case(random: np.random.Generator) -> dict[str, Any]:
     }
 
 
+def tf_idf_case(random: np.random.Generator) -> dict[str, Any]:
+    """The logits of the last 15 of 60 texts, from a fit on the others."""
+    truth = (random.random(60) < 0.35).astype(int)
+    words = [random.zipf(1.3, size=random.integers(5, 30)) % 40 + 2 * label for label in truth]
+    texts = [" ".join(f"w{word}" for word in text) for text in words]
+    vectors = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    model = linear_model.LogisticRegression(C=10, class_weight="balanced", solver="liblinear")
+    model.fit(vectors.fit_transform(texts[:45]), truth[:45])
+    logits = model.decision_function(vectors.transform(texts[45:]))
+    return {"texts": texts, "truth": truth.tolist(), "logits": logits.tolist()}
+
+
 def main() -> None:
     random = np.random.default_rng(1)
 
@@ -149,6 +162,7 @@ def main() -> None:
         "softmax_regression": softmax_regression_case(random),
     }
     cases["many_negatives"] = metrics_case(*draw(40, 200, 2.5, 2), 0.8)
+    reference["tf_idf"] = tf_idf_case(random)
     print(json.dumps(reference))
 
 

@@ -34,7 +34,7 @@ pub(crate) fn definition() -> clap::Command {
 }
 
 pub fn main() -> Result<Outcome> {
-    match Command::parse() {
+    match Command::parse_from(crate::invocation::arguments()) {
         Command::Train(command) => command.run(),
         Command::Predict(command) => command.run(),
         Command::Evaluate(command) => command.run(),
@@ -43,7 +43,7 @@ pub fn main() -> Result<Outcome> {
 }
 
 /// Prints results, in which names of labels and columns are users' text.
-fn show(results: impl Display) -> Result<()> {
+pub(crate) fn show(results: impl Display) -> Result<()> {
     let mut stdout = io::stdout().lock();
     for line in results.to_string().lines() {
         writeln!(stdout, "{}", printable(line))?;

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use newsjury_ensemble::{Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, Scores};
+use newsjury_ensemble::{
+    Ensemble, FeatureSet, LabelFreeSettings, ReadSettings, Scores, ThresholdRule, TrainSettings,
+};
 use newsjury_sources::output::spare_from_stdout;
 
 #[derive(Args)]
@@ -40,6 +42,40 @@ impl From<Features> for FeatureSet {
     }
 }
 
+/// What `ensemble train` and `newsjury study` both take.
+#[derive(Args)]
+pub(crate) struct Protocol {
+    /// Where groups are left out, a column that says `train` for rows that are only to be learned
+    /// from, and `test` for rows that are only to be measured
+    #[arg(long, value_name = "COLUMN", conflicts_with = "folds")]
+    role: Option<String>,
+    /// Sets the threshold between two labels: youden, f1, or a false-positive rate such as fpr=0.01
+    /// [default: youden]
+    #[arg(long, value_name = "RULE")]
+    threshold: Option<ThresholdRule>,
+    /// Of the negative rows, let only these set the threshold, as in genre=report
+    #[arg(long, value_name = "COLUMN=VALUE", value_parser = parse_condition)]
+    threshold_on: Option<(String, String)>,
+    /// Fixes the split, the starting weights and the order of the rows
+    #[arg(long, value_name = "N", default_value_t = TrainSettings::default().seed)]
+    seed: u64,
+}
+
+fn parse_condition(condition: &str) -> Result<(String, String), &'static str> {
+    let (column, value) =
+        condition.split_once('=').ok_or("write COLUMN=VALUE, as in genre=report")?;
+    Ok((column.to_owned(), value.to_owned()))
+}
+
+impl Protocol {
+    pub(crate) fn into_settings(self) -> TrainSettings {
+        let mut settings = TrainSettings::default();
+        (settings.role, settings.seed) = (self.role, self.seed);
+        (settings.threshold, settings.threshold_on) = (self.threshold, self.threshold_on);
+        settings
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Without labels")]
 pub(super) struct LabelFree {
@@ -68,21 +104,17 @@ impl Input {
         Ok(Scores::read(&self.files, &settings)?)
     }
 
-    /// Reads the scores, and those of `columns` that are named.
-    pub(super) fn read_with(
-        &self,
-        columns: &[&Option<String>],
-        for_figures: bool,
-    ) -> Result<Scores> {
+    /// Reads the scores, and these `columns` too.
+    pub(super) fn read_with(&self, columns: Vec<String>, for_figures: bool) -> Result<Scores> {
         let mut settings = ReadSettings::default();
-        settings.columns = columns.iter().copied().flatten().cloned().collect();
+        settings.columns = columns;
         self.read(settings, for_figures)
     }
 }
 
 impl LabelFree {
     pub(super) fn fit(&self, input: &Input, for_figures: bool) -> Result<(Ensemble, Scores)> {
-        let scores = input.read_with(&[&self.per], for_figures)?;
+        let scores = input.read_with(Vec::from_iter(self.per.clone()), for_figures)?;
         let mut settings = LabelFreeSettings::default();
         settings.features = input.features();
         settings.prior = self.prior;

@@ -4,17 +4,20 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use newsjury_ensemble::{ThresholdRule, TrainSettings, train};
+use newsjury_ensemble::{TrainSettings, train};
 
-use super::options::{Input, LabelFree};
+use super::options::{Input, LabelFree, Protocol};
 use crate::commands::Outcome;
-use crate::newsroom::run_folder::{Folder, split_document};
+use crate::invocation::arguments;
+use crate::newsroom::run_folder::{Folder, provenance};
 
 /// Learn an ensemble from labelled scores, or save label-free statistics
 #[derive(Args)]
+#[command(mut_group("Protocol", |flags| flags.conflicts_with("label_free")))]
 #[command(after_help = "Examples:
   ensemble train scores.csv -o run
   ensemble train scores.csv --group outlet --folds 5 -o run
+  ensemble train scores.csv --group year --leave-one-out -o run
   ensemble train scores.csv --threshold fpr=0.01 -o run
   ensemble train scores.csv --label-free --prior 0.3 --per language -o run")]
 pub(super) struct Train {
@@ -25,6 +28,8 @@ pub(super) struct Train {
     output: PathBuf,
     #[command(flatten)]
     learning: Learning,
+    #[command(flatten)]
+    protocol: Protocol,
     #[command(flatten)]
     label_free: LabelFree,
 }
@@ -45,9 +50,6 @@ struct Learning {
     /// Rows in each step [default: a 32nd of the training rows, and at least 16]
     #[arg(long, value_name = "N")]
     batch_size: Option<usize>,
-    /// Fixes the split, the starting weights and the order of the rows
-    #[arg(long, value_name = "N", default_value_t = TrainSettings::default().seed)]
-    seed: u64,
     /// The share of the rows held out for the figures; with 0 there are none
     #[arg(long, value_name = "SHARE", default_value_t = TrainSettings::default().test_share)]
     test_share: f64,
@@ -63,10 +65,9 @@ struct Learning {
     /// Also cross-validate, in this many folds
     #[arg(long, value_name = "K")]
     folds: Option<usize>,
-    /// Sets the threshold between two labels: youden, f1, or a false-positive rate such as fpr=0.01
-    /// [default: youden]
-    #[arg(long, value_name = "RULE")]
-    threshold: Option<ThresholdRule>,
+    /// Cross-validate with each value of --group left out in turn, and hold out no other rows
+    #[arg(long, requires = "group", conflicts_with_all = ["folds", "test_share"])]
+    leave_one_out: bool,
 }
 
 impl Train {
@@ -82,32 +83,29 @@ impl Train {
             "training takes --prior only with --label-free; give a learned ensemble its prior in \
              `ensemble predict`"
         );
-        let mut settings = self.learning.into_settings();
+        let mut settings = self.learning.fill(self.protocol.into_settings());
         settings.features = self.input.features();
-        let scores = self.input.read_with(&[&settings.group, &settings.balance], true)?;
-        let training = train(&scores, &settings)?;
-        let mut documents = training.documents()?;
-        documents.push(split_document(&training, &scores)?);
-        folder.save(training.ensemble(), documents)?;
+        let scores = self.input.read_with(settings.columns(), true)?;
+        let training =
+            train(&scores, &settings)?.with_provenance(provenance(arguments(), &self.input.files)?);
+        folder.save_training(&training, &scores, None)?;
         super::show(training)?;
         Ok(Outcome::Complete)
     }
 }
 
 impl Learning {
-    fn into_settings(self) -> TrainSettings {
-        let mut settings = TrainSettings::default();
+    fn fill(self, mut settings: TrainSettings) -> TrainSettings {
         settings.epochs = self.epochs;
         settings.learning_rate = self.learning_rate;
         settings.patience = self.patience;
         settings.batch_size = self.batch_size;
-        settings.seed = self.seed;
         settings.test_share = self.test_share;
         settings.validation_share = self.validation_share;
         settings.group = self.group;
         settings.balance = self.balance;
         settings.folds = self.folds;
-        settings.threshold = self.threshold;
+        settings.leave_one_out = self.leave_one_out;
         settings
     }
 }

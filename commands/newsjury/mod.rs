@@ -6,6 +6,7 @@ mod audit;
 mod check;
 mod claims;
 mod serve;
+mod study;
 mod submit;
 mod triage;
 
@@ -25,6 +26,7 @@ enum Command {
     Triage(Box<triage::Args>),
     Submit(Box<submit::Args>),
     Audit(Box<audit::Args>),
+    Study(Box<study::Args>),
     #[command(after_help = completions::examples("newsjury"))]
     Completions(completions::Args),
 }
@@ -43,6 +45,7 @@ pub fn main() -> anyhow::Result<Outcome> {
         Command::Triage(args) => triage::run(*args),
         Command::Submit(args) => submit::run(*args),
         Command::Audit(args) => audit::run(*args),
+        Command::Study(args) => study::run(*args),
         Command::Completions(args) => completions::run(args, definition()),
     }
 }

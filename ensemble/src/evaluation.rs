@@ -8,13 +8,14 @@ use crate::ensemble::{Ensemble, pretty_json};
 use crate::error::{Result, require};
 use crate::features::direction;
 use crate::matrix::Matrix;
-use crate::metrics::{Assessment, Judged, Ranked, chance_error};
+use crate::metrics::{Assessment, Ranked, chance_error};
+use crate::predictions::{Guesses, Predictions, Trait};
 use crate::scores::{Scores, namesake};
 use crate::stats::{argmax, having, varies};
 use crate::unseen::Seen;
 
 /// The version of `metrics.json` and of an evaluation's JSON.
-pub(crate) const FORMAT: u64 = 1;
+pub(crate) const FORMAT: u64 = 2;
 
 /// How well an ensemble judged labelled rows. `Display` gives the figures as tables.
 #[derive(Debug, Serialize)]
@@ -25,6 +26,7 @@ pub struct Evaluation {
     pub(crate) rows: Uncounted,
     pub(crate) test: Assessment,
     pub(crate) features: Vec<FeatureFigures>,
+    pub(crate) errors_by: Vec<Trait>,
 }
 
 /// The rows that no figure counts.
@@ -76,7 +78,7 @@ impl Ensemble {
         let left_out = LeftOut::announce(&labels, judged.len());
         let marks: Vec<_> =
             judged.iter().map(|&(row, ..)| scores.mark(row, values.row(row))).collect();
-        let (stories, seen) = self.unseen_stories(&marks)?;
+        let (stories, seen) = self.unseen_stories(scores, &marks)?;
         let unseen = judged.into_iter().zip(stories);
         let (rows, probabilities, truth, stories): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = unseen
             .filter_map(|((row, probabilities, label), story)| {
@@ -94,14 +96,17 @@ impl Ensemble {
         }
         let values = values.select(&rows);
         warn_of_chance(self.features(), self.labels(), &values, &truth);
+        let features = FeatureFigures::of(self.features(), self.labels(), &values, &truth);
+        let ours = Guesses::by_threshold(probabilities, self.binary_threshold());
+        let predictions = Predictions::of_one_part(rows, truth, stories, values, ours);
         Ok(Evaluation {
             format: FORMAT,
             labels: self.labels().to_vec(),
             threshold: self.binary_threshold(),
             rows: Uncounted { left_out, seen },
-            test: Judged::new(&probabilities, &truth, self.binary_threshold())
-                .assess(self.labels(), &stories),
-            features: FeatureFigures::of(self.features(), self.labels(), &values, &truth),
+            test: predictions.assess(&predictions.all(), self.labels()),
+            features,
+            errors_by: predictions.errors_by(scores),
         })
     }
 }

@@ -30,11 +30,14 @@ mod label_free;
 mod learned;
 mod matrix;
 mod metrics;
+mod predictions;
+mod provenance;
 mod report;
 mod scores;
 mod stats;
 #[cfg(test)]
 mod testing;
+mod tf_idf;
 mod training;
 mod unseen;
 
@@ -46,5 +49,7 @@ pub use identity::Identity;
 pub use label_free::LabelFreeSettings;
 pub use learned::{ThresholdRule, TrainSettings};
 pub use metrics::{Confusion, auc, contradicts};
+pub use provenance::Provenance;
+pub use report::Sheet;
 pub use scores::{ReadSettings, Scores};
-pub use training::{Training, train};
+pub use training::{Role, Round, Training, train, train_refitting};

@@ -32,6 +32,11 @@ impl Matrix {
         self.rows().map(|row| row[index]).collect()
     }
 
+    /// Adds the rows of another that is as wide.
+    pub(crate) fn append(&mut self, other: &Self) {
+        self.cells.extend(&other.cells);
+    }
+
     pub(crate) fn keep_columns(&self, columns: &[usize]) -> Self {
         Self::new(columns.len(), self.rows().flat_map(|row| columns.iter().map(|&c| row[c])))
     }

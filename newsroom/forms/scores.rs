@@ -1,90 +1,46 @@
-//! Writes the scores, as CSV or JSON Lines. docs/files.md describes the columns.
+//! Writes the scores, as CSV, Parquet or JSON Lines. docs/files.md describes the columns.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
-use std::path::Path;
 
 use newsjury_agents::Assessment;
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
-use newsjury_sources::output::text_cell;
+pub(crate) use newsjury_sources::output::table::Form;
+use newsjury_sources::output::table::{Cell, Kind, Table};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use crate::newsroom::error::{Result, require};
 use crate::newsroom::scorer::{Maker, Scored};
 
-const FORMAT: usize = 1;
-/// No agent's name has a dot, so `text.sketch` takes none that a panel could be using.
-const ROW_COLUMNS: [&str; 7] =
-    ["language", "cut", "error", "text_hash", "text.sketch", "source", "row"];
+/// Format 2 added `probes.fold`.
+const FORMAT: i64 = 2;
+pub(super) const DECIMALS: usize = 6;
+/// No agent's name has a dot, so those with one take none that a panel could be using.
+const ROW_COLUMNS: [(&str, Kind); 8] = [
+    ("language", Kind::Text),
+    ("cut", Kind::Flag),
+    ("error", Kind::Text),
+    ("text_hash", Kind::Text),
+    ("text.sketch", Kind::Text),
+    ("probes.fold", Kind::Integer),
+    ("source", Kind::Text),
+    ("row", Kind::Integer),
+];
 /// Before those of the techniques' names.
 const SENTENCE_COLUMNS: [&str; 3] = ["sentences_read", "techniques_own", "techniques_quoted"];
-const RUN_COLUMNS: [&str; 7] = ["shard", "labels", "model", "panel", "readout", "probes", "format"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
-    Csv,
-    JsonLines,
-}
-
-impl Form {
-    pub(crate) fn of(output: Option<&Path>) -> Self {
-        let Some(path) = output else { return Self::JsonLines };
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("jsonl" | "ndjson") => Self::JsonLines,
-            _ => Self::Csv,
-        }
-    }
-}
-
-enum Sink<'a> {
-    Csv(Box<csv::Writer<&'a mut dyn Write>>),
-    JsonLines(&'a mut dyn Write),
-}
-
-#[derive(Clone)]
-enum Cell {
-    /// From the input, so a spreadsheet must not run it.
-    Theirs(String),
-    Ours(String),
-    Score(Option<f64>),
-    Count(Option<usize>),
-    Flag(bool),
-    Names(Vec<String>),
-}
-
-impl Cell {
-    fn into_csv(self) -> String {
-        match self {
-            Self::Theirs(text) => text_cell(&text).into_owned(),
-            Self::Ours(text) => text,
-            Self::Score(score) => score.map_or(String::new(), |score| format!("{score:.6}")),
-            Self::Count(count) => count.map_or(String::new(), |count| count.to_string()),
-            Self::Flag(flag) => flag.to_string(),
-            Self::Names(names) => names.join("|"),
-        }
-    }
-
-    fn into_json(self) -> Value {
-        match self {
-            Self::Theirs(text) | Self::Ours(text) => Some(text).filter(|it| !it.is_empty()).into(),
-            // By way of the CSV's digits, so that both forms train the same ensemble.
-            Self::Score(_) => self.into_csv().parse::<f64>().ok().into(),
-            Self::Count(count) => count.into(),
-            Self::Flag(flag) => flag.into(),
-            Self::Names(names) => names.into(),
-        }
-    }
-}
+/// Before `format`, which is last.
+const RUN_COLUMNS: [&str; 6] = ["shard", "labels", "model", "panel", "readout", "probes"];
 
 pub(crate) struct ScoresFile<'a> {
-    sink: Sink<'a>,
-    columns: Vec<String>,
+    table: Table<'a>,
     labels: Vec<String>,
     agent_count: usize,
+    /// The names that the kept columns have here.
+    pub kept: Vec<String>,
     count_columns: Vec<String>,
-    run_cells: [Cell; RUN_COLUMNS.len()],
+    run_cells: [Cell<'static>; RUN_COLUMNS.len()],
 }
 
 /// What came of one row. The review desk stores it as JSON.
@@ -96,6 +52,8 @@ pub(crate) struct RowScores {
     is_cut: bool,
     error: String,
     text_hash: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fitted_fold: Option<usize>,
     /// By column, without those that are 0. Empty where techniques were not looked for.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     counts: BTreeMap<String, usize>,
@@ -110,7 +68,9 @@ impl RowScores {
                 let is_cut = assessed.as_ref().is_some_and(|it| it.is_cut);
                 let scores = agents.chain(cues.values).collect();
                 let counts = assessed.as_ref().map(counts).unwrap_or_default();
-                Self { scores, language, is_cut, error: String::new(), text_hash, counts }
+                let (fitted_fold, error) =
+                    (assessed.as_ref().and_then(|it| it.fitted_fold), String::new());
+                Self { scores, language, is_cut, error, text_hash, fitted_fold, counts }
             }
             Err(reason) => Self { language, text_hash, ..Self::unread(&reason.to_string()) },
         }
@@ -150,26 +110,28 @@ impl<'a> ScoresFile<'a> {
             SENTENCE_COLUMNS.map(String::from).into_iter().filter(|_| !techniques.is_empty());
         let count_columns: Vec<_> =
             totals.chain(techniques.iter().map(|it| technique_column(it))).collect();
-        let columns = columns(agents, keep, &count_columns)?;
-        let sink = match form {
-            Form::JsonLines => Sink::JsonLines(sink),
-            Form::Csv => {
-                let mut writer = csv::Writer::from_writer(sink);
-                writer.write_record(columns.iter().map(|name| text_cell(name).into_owned()))?;
-                Sink::Csv(Box::new(writer))
-            }
-        };
+        let mut columns = vec![("id", Kind::Text), ("label", Kind::Text)];
+        let scores = agents.iter().map(String::as_str).chain(Cues::NAMES);
+        columns.extend(scores.map(|name| (name, Kind::Number)));
+        let place_of_kept = columns.len();
+        columns.extend(ROW_COLUMNS);
+        columns.extend(count_columns.iter().map(|name| (name.as_str(), Kind::Integer)));
+        columns.extend(RUN_COLUMNS.map(|name| (name, Kind::Text)));
+        columns.push(("format", Kind::Integer));
+        let kept = kept_names(keep, &columns)?;
+        columns
+            .splice(place_of_kept..place_of_kept, kept.iter().map(|it| (it.as_str(), Kind::Text)));
+        let table = Table::new(form, &columns, sink)?.with_decimals(DECIMALS);
         let (labels, identity) = (labels.clone(), identity.clone());
         let run_cells = [
-            Cell::Ours(shard),
+            text(shard),
             Cell::Names(labels.clone()),
-            Cell::Ours(identity.model),
-            Cell::Ours(identity.panel),
-            Cell::Ours(identity.readout),
-            Cell::Ours(identity.probes),
-            Cell::Count(Some(FORMAT)),
+            text(identity.model),
+            text(identity.panel),
+            text(identity.readout),
+            text(identity.probes),
         ];
-        Ok(Self { sink, columns, labels, agent_count: agents.len(), count_columns, run_cells })
+        Ok(Self { table, labels, agent_count: agents.len(), kept, count_columns, run_cells })
     }
 
     /// `row` is the article's place in the whole input.
@@ -180,54 +142,50 @@ impl<'a> ScoresFile<'a> {
         mut found: RowScores,
     ) -> Result<()> {
         found.scores.resize(self.agent_count + Cues::NAMES.len(), None);
-        let label = article.label.map_or(String::new(), |label| self.labels[label].clone());
+        let integer =
+            |count: Option<usize>| count.map_or(Cell::Empty, |it| Cell::Integer(it as i64));
         let row_cells: [Cell; ROW_COLUMNS.len()] = [
-            Cell::Ours(found.language),
+            text(found.language),
             Cell::Flag(found.is_cut),
-            Cell::Ours(found.error),
-            Cell::Ours(found.text_hash),
-            Cell::Ours(article.text_sketch()),
-            Cell::Theirs(article.source.clone()),
-            Cell::Count(Some(row)),
+            text(found.error),
+            text(found.text_hash),
+            text(article.text_sketch()),
+            integer(found.fitted_fold.map(|fold| fold + 1)),
+            text(&article.source),
+            integer(Some(row)),
         ];
         let count = |column| {
             Some(found.counts.get(column).copied().unwrap_or(0))
                 .filter(|_| !found.counts.is_empty())
         };
-        let cells = [Cell::Theirs(article.id.clone()), Cell::Ours(label)]
+        let label = article.label.map_or("", |label| &self.labels[label]);
+        let cells = [text(&article.id), text(label)]
             .into_iter()
-            .chain(found.scores.into_iter().map(Cell::Score))
-            .chain(article.kept.iter().cloned().map(Cell::Theirs))
+            .chain(found.scores.into_iter().map(|score| score.map_or(Cell::Empty, Cell::Number)))
+            .chain(article.kept.iter().map(text))
             .chain(row_cells)
-            .chain(self.count_columns.iter().map(count).map(Cell::Count))
-            .chain(self.run_cells.clone());
-        match &mut self.sink {
-            Sink::Csv(writer) => writer.write_record(cells.map(Cell::into_csv))?,
-            Sink::JsonLines(sink) => {
-                let fields = self.columns.iter().cloned().zip(cells.map(Cell::into_json));
-                let mut line = serde_json::to_vec(&fields.collect::<Map<_, _>>())
-                    .map_err(std::io::Error::from)?;
-                line.push(b'\n');
-                sink.write_all(&line)?;
-            }
-        }
-        Ok(())
+            .chain(self.count_columns.iter().map(count).map(integer))
+            .chain(self.run_cells.clone())
+            .chain([Cell::Integer(FORMAT)]);
+        Ok(self.table.row(&cells.collect::<Vec<_>>())?)
     }
 
+    /// It makes CSV and JSON Lines whole, and more rows may follow.
     pub(crate) fn flush(&mut self) -> Result<()> {
-        match &mut self.sink {
-            Sink::Csv(writer) => Ok(writer.flush()?),
-            Sink::JsonLines(sink) => Ok(sink.flush()?),
-        }
+        Ok(self.table.flush()?)
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        Ok(self.table.finish()?)
     }
 }
 
-fn columns(agents: &[String], keep: &[String], counts: &[String]) -> Result<Vec<String>> {
-    let own = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>();
-    let before = [own(&["id", "label"]), agents.to_vec(), own(&Cues::NAMES)].concat();
-    let after = [own(&ROW_COLUMNS), counts.to_vec(), own(&RUN_COLUMNS)].concat();
-    let mut taken: HashSet<_> =
-        before.iter().chain(&after).map(|name| name.to_lowercase()).collect();
+pub(super) fn text<'a>(text: impl Into<Cow<'a, str>>) -> Cell<'a> {
+    Cell::Text(text.into())
+}
+
+fn kept_names(keep: &[String], own: &[(&str, Kind)]) -> Result<Vec<String>> {
+    let mut taken: HashSet<_> = own.iter().map(|(name, _)| name.to_lowercase()).collect();
     let mut kept = Vec::new();
     for name in keep {
         // `source` and `language` are common in corpora, and taken here.
@@ -242,5 +200,5 @@ fn columns(agents: &[String], keep: &[String], counts: &[String]) -> Result<Vec<
         }
         kept.push(column);
     }
-    Ok([before, kept, after].concat())
+    Ok(kept)
 }

@@ -3,17 +3,28 @@
 use std::io::Write;
 
 use newsjury_ensemble::{Error, Scores, Verdict};
+use newsjury_sources::output::table::{Cell, Form, Kind, Table};
 use newsjury_sources::output::text_cell;
 
 use super::checkthat::RunFile;
+use super::scores::{DECIMALS, text};
 use crate::newsroom::error::Result;
 
-const HEADER: [&str; 7] = ["id", "verdict", "probability", "confidence", "label", "note", "error"];
+const COLUMNS: [(&str, Kind); 7] = [
+    ("id", Kind::Text),
+    ("verdict", Kind::Text),
+    ("probability", Kind::Number),
+    ("confidence", Kind::Number),
+    ("label", Kind::Text),
+    ("note", Kind::Text),
+    ("error", Kind::Text),
+];
 const FOREIGN: &str = "neither the probes nor the ensemble were fitted on its language";
 
-/// `verdicts.csv`. A row in none of the `languages`, if there are any, gets a note and no verdict.
+/// The table of verdicts. A row in none of the `languages`, if there are any, gets a note and no verdict.
 pub(crate) fn write_table(
     file: &mut dyn Write,
+    form: Form,
     labels: &[String],
     languages: &[String],
     scores: &Scores,
@@ -21,9 +32,9 @@ pub(crate) fn write_table(
 ) -> Result<usize> {
     // Of two labels, `probability` says it all.
     let listed = if labels.len() > 2 { labels } else { &[] };
-    let mut table = csv::Writer::from_writer(file);
-    let more = listed.iter().map(|label| format!("probability_{label}"));
-    table.write_record(HEADER.map(String::from).into_iter().chain(more))?;
+    let more: Vec<_> = listed.iter().map(|label| format!("probability_{label}")).collect();
+    let columns = COLUMNS.into_iter().chain(more.iter().map(|name| (name.as_str(), Kind::Number)));
+    let mut table = Table::new(form, &columns.collect::<Vec<_>>(), file)?.with_decimals(DECIMALS);
     let (mut counts, mut noted, mut failures) = (vec![0; labels.len()], 0, 0);
     for (row, verdict) in verdicts.enumerate() {
         let error = verdict.as_ref().err().map(ToString::to_string).unwrap_or_default();
@@ -35,14 +46,13 @@ pub(crate) fn write_table(
         let label = verdict.map_or("", |verdict| &verdict.label);
         let note = verdict.and_then(|verdict| verdict.note.as_deref());
         let note = note.unwrap_or(if is_foreign { FOREIGN } else { "" });
-        let number = |of: &dyn Fn(&Verdict) -> f64| {
-            verdict.map(|verdict| format!("{:.6}", of(verdict))).unwrap_or_default()
-        };
-        let (probability, confidence) = (number(&|v| v.probability), number(&|v| v.confidence));
-        let cells =
-            [scores.id(row), label, &probability, &confidence, scores.label(row), note, &error];
-        cells.into_iter().try_for_each(|cell| table.write_field(text_cell(cell).as_bytes()))?;
-        table.write_record((0..listed.len()).map(|label| number(&|v| v.probabilities[label])))?;
+        let number =
+            |of: &dyn Fn(&Verdict) -> f64| verdict.map(of).map_or(Cell::Empty, Cell::Number);
+        let mut cells = vec![text(input_id(scores.id(row))), text(label)];
+        cells.extend([number(&|it| it.probability), number(&|it| it.confidence)]);
+        cells.extend([scores.label(row), note, &error].map(text));
+        cells.extend((0..listed.len()).map(|label| number(&|it| it.probabilities[label])));
+        table.row(&cells)?;
         counts
             .iter_mut()
             .zip(labels)
@@ -50,7 +60,7 @@ pub(crate) fn write_table(
         noted += usize::from(!note.is_empty());
         failures += usize::from(!error.is_empty());
     }
-    table.flush()?;
+    table.finish()?;
     let rows = scores.len();
     let told = labels.iter().zip(counts).skip(usize::from(listed.is_empty()));
     let told: Vec<_> = told.map(|(label, count)| format!("{label}: {count}")).collect();

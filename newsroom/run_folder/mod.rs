@@ -1,5 +1,6 @@
-//! The folder that `ensemble train` writes.
+//! The folder that `ensemble train` and `newsjury study` write.
 
+mod provenance;
 mod written;
 
 use std::fs;
@@ -7,8 +8,10 @@ use std::path::{Path, PathBuf};
 
 use newsjury_agents::{Probes, fingerprint};
 use newsjury_ensemble::{Ensemble, Scores, Training};
-use newsjury_sources::output::{Part, is_input, text_cell};
+use newsjury_sources::output::table::{Cell, Form, Kind, Table};
+use newsjury_sources::output::{Part, is_input};
 
+pub(crate) use self::provenance::provenance;
 use self::written::{LIST, Written};
 use super::error::{Error, Result, require};
 use super::named::WHOLE;
@@ -17,7 +20,7 @@ use super::shipped;
 const METRICS: &str = "metrics.json";
 const REPORT: &str = "report.html";
 /// What a run writes, and what of an earlier run's must not outlive it. The ensemble is first.
-const RESULTS: [&str; 7] = [
+const RESULTS: [&str; 21] = [
     Ensemble::FILE,
     METRICS,
     "roc_curve.png",
@@ -25,6 +28,20 @@ const RESULTS: [&str; 7] = [
     "loss_vs_epoch.png",
     REPORT,
     Training::SPLIT_FILE,
+    "provenance.json",
+    "roc_curve.svg",
+    "reliability.svg",
+    "loss_vs_epoch.svg",
+    "folds.png",
+    "folds.svg",
+    "predictions.csv",
+    "figures.csv",
+    "baselines.csv",
+    "folds.csv",
+    "confusion.csv",
+    "features.csv",
+    "errors.csv",
+    "mistakes.csv",
 ];
 
 const COPIES: [&str; 2] = ["panel.toml", "probes.json"];
@@ -78,6 +95,27 @@ impl<'a> Folder<'a> {
         Ok(())
     }
 
+    /// Where its copy of the probes lies.
+    pub(crate) fn probes(&self) -> Result<PathBuf> {
+        Ok(std::path::absolute(self.path.join(COPIES[1]))?)
+    }
+
+    /// `scores` are those that it was trained on, and `probes` any that were fitted in the same run.
+    pub(crate) fn save_training(
+        &self,
+        training: &Training,
+        scores: &Scores,
+        probes: Option<String>,
+    ) -> Result<()> {
+        let mut documents = training.documents()?;
+        for (name, rows) in training.sheets(scores) {
+            documents.push((name, csv(rows)?));
+        }
+        documents.push((Training::SPLIT_FILE, csv(training.split_table(scores)?.map(Vec::from))?));
+        documents.extend(probes.map(|json| (COPIES[1], json.into_bytes())));
+        self.save(training.ensemble(), documents)
+    }
+
     /// Writes everything aside first, so a failure leaves an earlier run as it was. The old ensemble
     /// goes first and the new one comes last, so none ever lies beside another run's figures.
     /// No file is replaced or removed but those that a run wrote.
@@ -90,7 +128,7 @@ impl<'a> Folder<'a> {
         let mut last = Part::claim(&self.path.join(Ensemble::FILE)).map_err(cannot_write)?;
         let mut written = Written::find(self.path, RESULTS.into_iter().chain(COPIES))?;
         // An equal file of the user's, such as the original, does as well and stays theirs.
-        documents.extend(copies(ensemble).filter(|(name, bytes)| {
+        documents.extend(copies(ensemble, &documents).into_iter().filter(|(name, bytes)| {
             written.has(name) || !fs::read(self.path.join(name)).is_ok_and(|found| found == *bytes)
         }));
         let json = ensemble.to_json().into_bytes();
@@ -135,16 +173,21 @@ impl<'a> Folder<'a> {
             written.save(self.path)
         };
         replace().and_then(|()| last.place()).map_err(cannot_write)?;
-        tracing::info!("Saved in {}: {}.", self.path.display(), names.join(", "));
+        let names = match names.contains(&REPORT) {
+            true => format!("{REPORT}, with the ensemble, its tables and its plots"),
+            false => names.join(", "),
+        };
+        tracing::info!("Saved in {}: {names}.", self.path.display());
         Ok(())
     }
 }
 
 /// Built-in files are copied too, so that the ensemble outlives a release that changes them.
-fn copies(ensemble: &Ensemble) -> impl Iterator<Item = Document> {
+fn copies(ensemble: &Ensemble, at_hand: &[Document]) -> Vec<Document> {
     let identity = ensemble.identity();
     let named = COPIES.into_iter().zip([&identity.panel, &identity.probes]);
-    named.filter_map(|(name, cell)| Some((name, named_file(cell)?)))
+    let wanted = named.filter(|(name, _)| at_hand.iter().all(|document| document.0 != *name));
+    wanted.filter_map(|(name, cell)| Some((name, named_file(cell)?))).collect()
 }
 
 /// The contents of the file that a `SOURCE#FINGERPRINT` names, if it is there and unchanged.
@@ -167,11 +210,14 @@ fn named_file(cell: &str) -> Option<Vec<u8>> {
     None
 }
 
-/// Which part of the split each row fell in.
-pub(crate) fn split_document(training: &Training, scores: &Scores) -> Result<Document> {
-    let mut table = csv::Writer::from_writer(Vec::new());
-    for cells in training.split_table(scores)? {
-        table.write_record(cells.iter().map(|cell| text_cell(cell).into_owned()))?;
-    }
-    Ok((Training::SPLIT_FILE, table.into_inner().map_err(csv::IntoInnerError::into_error)?))
+/// The first row is the header.
+fn csv(mut rows: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
+    let (header, mut bytes) = (rows.next().unwrap_or_default(), Vec::new());
+    let columns: Vec<_> = header.iter().map(|name| (name.as_str(), Kind::Text)).collect();
+    let mut table = Table::new(Form::Csv, &columns, &mut bytes)?;
+    rows.try_for_each(|row| {
+        table.row(&row.into_iter().map(|it| Cell::Text(it.into())).collect::<Vec<_>>())
+    })?;
+    table.finish()?;
+    Ok(bytes)
 }

@@ -8,7 +8,7 @@ use newsjury_ensemble::Ensemble;
 use crate::ensemble_support::{AGENTS, Sheet, ensemble, json, number, probability};
 use crate::support::{Desk, project_file};
 
-const TRAIN: &str = "train scores.csv -o run";
+const TRAIN: &str = "train scores.csv --patience 2 -o run";
 const PREDICT: &str = "predict scores.csv --ensemble run -o verdicts.csv";
 
 fn trained(sheet: &Sheet, flags: &str) -> Desk {
@@ -93,7 +93,9 @@ fn cross_validation_tests_each_row_once_and_needs_no_test_share() {
     let desk = trained(&Sheet::new(120), "");
     ensemble(&desk, &format!("{TRAIN} --folds 3 --test-share 0")).exits(0);
     let metrics = json(&desk.read("run/metrics.json"));
-    assert!(metrics["test"].is_null() && !desk.path("run/roc_curve.png").exists());
+    assert!(
+        metrics["test"].is_null() && desk.read("run/roc_curve.svg").contains("120 out-of-fold")
+    );
     let folds = metrics["cross_validation"]["folds"].as_array().unwrap();
     assert_eq!(folds.iter().map(|fold| number(&fold["rows"])).collect::<Vec<_>>(), [40.0; 3]);
     for method in ["network", "linear", "label_free"] {

@@ -62,7 +62,7 @@ fn other_spellings_of_the_labels_are_announced_or_asked_for() {
 fn a_table_made_by_hand_may_have_its_own_labels_and_any_number_of_agents() {
     let sheet = Sheet::new(60).relabel(["no", "yes"]).only(&["id", "label", "style", "outlet"]);
     let desk = sheet.desk();
-    ensemble(&desk, "train scores.csv --labels no,yes --group outlet -o run").exits(0);
+    ensemble(&desk, "train scores.csv --epochs 2 --labels no,yes --group outlet -o run").exits(0);
     assert_eq!(json(&desk.read("run/ensemble.json"))["features"], serde_json::json!(["style"]));
     let words = ["ensemble", "predict", "-", "--ensemble", "run", "-o", "-"];
     let verdicts = desk.pipe(&words, "id,style\nx,0.01\ny,0.99\n").exits(0).stdout;
@@ -89,7 +89,7 @@ fn broken_files_are_refused_with_the_cause() {
         (sheet().only(&["id", "label", "style", "outlet"]).csv().into(), "move any other column"),
         (sheet().set(&["label"], 3..4, "satire").csv().into(), "\"a3\" has the label \"satire\""),
         (sheet().set(&["model"], 20..40, "big#m2").csv().into(), "cannot be mixed"),
-        (sheet().fill(&["format"], "2").csv().into(), "update newsjury"),
+        (sheet().fill(&["format"], "3").csv().into(), "update newsjury"),
     ];
     for (contents, cause) in cases {
         evaluate(contents, "").exits(2).says(cause);

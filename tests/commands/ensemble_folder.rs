@@ -54,7 +54,13 @@ fn a_users_file_stops_the_run_alone_or_in_an_earlier_runs_place() {
     assert_eq!(fs::read_dir(desk.path("run")).unwrap().count(), 0);
     ensemble(&desk, TRAIN).exits(0);
     refuses_each(1);
-    fs::remove_file(desk.path("run/.written.json")).unwrap();
+    // As the first release left it, with no list and fewer files.
+    for file in fs::read_dir(desk.path("run")).unwrap().map(Result::unwrap) {
+        let name = file.file_name().into_string().unwrap();
+        if !NAMES.contains(&name.as_str()) && !name.ends_with(".png") {
+            fs::remove_file(file.path()).unwrap();
+        }
+    }
     refuses_each(3);
     ensemble(&desk, &format!("{TRAIN} --seed 1")).exits(0);
 }

@@ -105,7 +105,7 @@ fn a_language_without_word_lists_is_marked_and_not_counted_as_zero() {
     let expected = predict(&others, "--label-free --prior 0.5");
     assert!(mixed[..10].iter().map(probability).eq(expected[..10].iter().map(probability)));
 
-    ensemble(&desk, "train scores.csv -o run").exits(0).says("blank scores: 10 of 100");
+    ensemble(&desk, "train scores.csv --epochs 2 -o run").exits(0).says("blank scores: 10 of 100");
     let run = ensemble(&desk, "predict scores.csv --ensemble run -o -").exits(1);
     assert_eq!(run.stdout.matches("no word lists").count(), 10);
 }

@@ -16,7 +16,9 @@ fn right(verdicts: &[Row]) -> usize {
 fn train_predict_evaluate_and_the_library_agree() {
     let mut sheet = Sheet::topics(100);
     let desk = sheet.desk();
-    let printed = ensemble(&desk, "train scores.csv --folds 2 --balance language -o run").exits(0);
+    let printed =
+        ensemble(&desk, "train scores.csv --folds 2 --patience 2 --balance language -o run")
+            .exits(0);
     for words in ["likeliest of 4", "macro AUC", "3. true_crime", "in 2 folds"] {
         assert!(printed.stdout.contains(words), "{}", printed.stdout);
     }

@@ -72,6 +72,15 @@ impl Sheet {
         self
     }
 
+    /// Adds a last column.
+    pub fn with(mut self, column: &str, cell: impl Fn(usize) -> String) -> Self {
+        self.header.push(column.to_owned());
+        (0..)
+            .zip(&mut self.rows)
+            .for_each(|(index, row)| drop(row.insert(column.into(), cell(index))));
+        self
+    }
+
     pub fn set(self, columns: &[&str], rows: std::ops::Range<usize>, value: &str) -> Self {
         self.edit(columns, |row, _| rows.contains(&row).then(|| value.to_owned()))
     }
@@ -136,6 +145,19 @@ pub fn json(text: &str) -> Value {
 
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
+}
+
+/// The share of the pairs of a fake and a real row that this column has in order.
+pub fn auc(rows: &[&Row], column: &str) -> f64 {
+    let of = |label: &'static str| {
+        rows.iter()
+            .filter(move |row| row["label"] == label)
+            .map(|row| row[column].parse::<f64>().unwrap())
+    };
+    let order = |fake: f64| {
+        of("real").map(move |real| f64::from(fake > real).midpoint(f64::from(fake >= real)))
+    };
+    of("fake").flat_map(order).sum::<f64>() / (of("fake").count() * of("real").count()) as f64
 }
 
 pub fn probability(verdict: &Row) -> f64 {

@@ -24,7 +24,7 @@ fn a_stored_desk_shows_its_queues_findings_and_marks() {
     }
     desk.write("corrections.csv", server.get("/api/corrections.csv").text);
     let then = rows("desk/corrections.csv");
-    let sources = ["model", "panel", "probes"];
+    let sources = ["model", "panel", "probes", "format"];
     let columns = then[0].keys().map(String::as_str).filter(|column| !sources.contains(column));
     assert_alike(&desk.rows("corrections.csv"), &then, &Vec::from_iter(columns), 0.0);
 

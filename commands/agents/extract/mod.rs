@@ -23,17 +23,17 @@ use crate::newsroom::forms::scores::{Form, RowScores, ScoresFile};
 use crate::newsroom::label_check::LabelCheck;
 use crate::newsroom::scorer::Scorer;
 
-const FORMS: [&str; 3] = ["csv", "jsonl", "ndjson"];
+const FORMS: [&str; 4] = ["csv", "parquet", "jsonl", "ndjson"];
 
 /// Score articles, and write one row for each
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   agents extract --real True.csv --fake Fake.csv -o scores.csv
-  agents extract corpus.jsonl --keep outlet --readout cues -o cues.csv
+  agents extract corpus.jsonl --keep outlet --readout cues -o cues.parquet
   agents extract corpus.csv --shard 2/8 -o scores-2.csv
   cat posts.jsonl | agents extract > scores.jsonl")]
 pub(super) struct Args {
-    /// The scores file: CSV, or JSON Lines if it is named .jsonl; - is CSV on stdout
+    /// The scores file: CSV, or what a name in .parquet or .jsonl says; - is CSV on stdout
     /// [default: JSON Lines on stdout]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -57,7 +57,8 @@ enum Rows {
 pub(super) fn run(mut args: Args) -> Result<Outcome> {
     let started = Instant::now();
     let plan = args.scorer.plan()?;
-    let form = Form::of(args.output.as_deref());
+    let form =
+        args.output.as_ref().map_or(Form::JsonLines, |it| Form::named(it).unwrap_or(Form::Csv));
     if args.input.is_empty() && is_piped_to(args.output.as_deref())? {
         args.input = args.input.or_stdin();
     }
@@ -95,7 +96,7 @@ pub(super) fn run(mut args: Args) -> Result<Outcome> {
             }
         }
         tally.add_read_ahead(&labels.computed);
-        file.flush()?;
+        file.finish()?;
         Ok(tally)
     };
     let tally = match args.output.as_deref() {

@@ -35,6 +35,8 @@ pub(crate) enum Origin {
     Folder(PathBuf),
     /// It was just trained, on these rows.
     Training(Arc<[Mark]>),
+    /// It was trained on the rows that its probes were fitted on, which the scores mark.
+    Probes,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -94,6 +94,26 @@ pub(crate) struct Fitted {
     pub(crate) history: History,
 }
 
+/// The scaler, the standardised training and validation rows, and logistic regression on the former.
+fn start(samples: [&Sample; 2], agents: &Agents) -> Result<(Scaler, [Sample; 2], Layer)> {
+    let scaler = Scaler::fit(&samples[0].values);
+    require!(
+        scaler.deviations.iter().any(|&deviation| deviation > 0.0),
+        Fit,
+        "the scores are constant: every training row has the same ones, so there is nothing to \
+         learn from"
+    );
+    let [training, validation] = samples.map(|rows| rows.standardised(&scaler));
+    let linear = match training.labels {
+        2 => Layer::from_coefficients(&Matrix::new(
+            training.values.width() + 1,
+            training.regression(),
+        )),
+        _ => multinomial::fit(&training, &scaler, agents),
+    };
+    Ok((scaler, [training, validation], linear))
+}
+
 impl Learned {
     pub(crate) fn fit(
         training: &Sample,
@@ -101,24 +121,21 @@ impl Learned {
         agents: &Agents,
         settings: &TrainSettings,
     ) -> Result<Fitted> {
-        let scaler = Scaler::fit(&training.values);
-        require!(
-            scaler.deviations.iter().any(|&deviation| deviation > 0.0),
-            Fit,
-            "the scores are constant: every training row has the same ones, so there is nothing to \
-             learn from"
-        );
-        let [training, validation] = [training, validation].map(|rows| rows.standardised(&scaler));
-        let linear = match training.labels {
-            2 => Layer::from_coefficients(&Matrix::new(
-                training.values.width() + 1,
-                training.regression(),
-            )),
-            _ => multinomial::fit(&training, &scaler, agents),
-        };
+        let (scaler, [training, validation], linear) = start([training, validation], agents)?;
         let (network, history) = descent::descend(&linear, &training, &validation, settings)?;
         let finish = |network| Self::calibrated(scaler.clone(), network, &validation, settings);
         Ok(Fitted { network: finish(network), linear: finish(Network::equal_to(&linear)), history })
+    }
+
+    /// Just [`Fitted::linear`].
+    pub(crate) fn fit_linear(
+        training: &Sample,
+        validation: &Sample,
+        agents: &Agents,
+        settings: &TrainSettings,
+    ) -> Result<Self> {
+        let (scaler, [_, validation], linear) = start([training, validation], agents)?;
+        Ok(Self::calibrated(scaler, Network::equal_to(&linear), &validation, settings))
     }
 
     /// Adds the calibration and, for two labels, the threshold on its probabilities.
@@ -138,6 +155,15 @@ impl Learned {
         });
         let positive_share = (validation.labels == 2).then(|| validation.share(1));
         Self { scaler, network, calibration, threshold, positive_share, prior: None }
+    }
+
+    /// The same, with the threshold that these rows of two labels give.
+    pub(crate) fn with_threshold_of(self, rows: &Sample, rule: ThresholdRule) -> Self {
+        let positive: Vec<_> = rows.values.rows().map(|row| self.probabilities(row)[1]).collect();
+        Self {
+            threshold: Some(rule.apply(&positive, &having(1, &rows.truth), &rows.weights)),
+            ..self
+        }
     }
 
     pub(crate) fn is_sound(&self, features: usize, labels: usize) -> bool {

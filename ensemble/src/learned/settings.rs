@@ -32,8 +32,15 @@ pub struct TrainSettings {
     pub balance: Option<String>,
     /// Also cross-validate, in this many folds.
     pub folds: Option<usize>,
+    /// Cross-validate with each value of `group` as a fold. No further rows are held out.
+    pub leave_one_out: bool,
+    /// With `leave_one_out`, a column that says `train` for rows that are only learned from, and
+    /// `test` for rows that are only measured.
+    pub role: Option<String>,
     /// How the threshold between two labels is set. The default is Youden's J.
     pub threshold: Option<ThresholdRule>,
+    /// A column and a value. Of the negative rows, only those that have it set the threshold.
+    pub threshold_on: Option<(String, String)>,
 }
 
 impl Default for TrainSettings {
@@ -50,13 +57,28 @@ impl Default for TrainSettings {
             group: None,
             balance: None,
             folds: None,
+            leave_one_out: false,
+            role: None,
             threshold: None,
+            threshold_on: None,
         }
     }
 }
 
 impl TrainSettings {
-    pub(crate) fn check(&self) -> Result<()> {
+    /// The names of the columns that these settings read.
+    pub fn columns(&self) -> Vec<String> {
+        self.clone().columns_mut().map(|name| name.clone()).collect()
+    }
+
+    /// The same, to rename them.
+    pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let named = [&mut self.group, &mut self.role, &mut self.balance].into_iter().flatten();
+        named.chain(self.threshold_on.as_mut().map(|(column, _)| column))
+    }
+
+    /// Refuses settings that no rows could make right.
+    pub fn check(&self) -> Result<()> {
         let Self { learning_rate: rate, test_share: test, validation_share: validation, .. } =
             *self;
         for (flag, value, least) in [
@@ -67,6 +89,16 @@ impl TrainSettings {
         ] {
             require!(value.is_none_or(|n| n >= least), Fit, "--{flag} must be at least {least}");
         }
+        require!(
+            !self.leave_one_out || (self.group.is_some() && self.folds.is_none()),
+            Fit,
+            "--leave-one-out takes --group, and no --folds"
+        );
+        require!(
+            self.leave_one_out || self.role.is_none(),
+            Fit,
+            "--role takes groups that are left out one by one"
+        );
         require!(
             rate > 0.0 && rate <= 10.0,
             Fit,

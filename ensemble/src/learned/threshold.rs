@@ -35,7 +35,7 @@ struct Gap {
 
 impl ThresholdRule {
     /// `truth` holds both labels.
-    pub(super) fn apply(self, probabilities: &[f64], truth: &[bool], weights: &[f64]) -> f64 {
+    pub(crate) fn apply(self, probabilities: &[f64], truth: &[bool], weights: &[f64]) -> f64 {
         let gaps = gaps(probabilities, truth, weights);
         let (positives, negatives) = (gaps[0].true_positives, gaps[0].false_positives);
         let merit = |&Gap { true_positives: tp, false_positives: fp, .. }: &Gap| match self {

@@ -34,16 +34,15 @@ pub(crate) enum Breakdown {
 }
 
 impl Assessment {
-    pub(super) fn of(ranked: &Ranked, threshold: f64, stories: &[usize]) -> Self {
+    pub(super) fn of(ranked: &Ranked, stories: &[usize]) -> Self {
         let (rows, mut resample) = (ranked.0.len(), ranked.clone());
         let draws = Draws::of(ranked.0.iter().map(|row| stories[row.source]));
         let measure = |copies: Vec<u32>| {
             resample.0.iter_mut().zip(copies).for_each(|(row, copies)| row.copies = copies);
-            let confusion = resample.confusion(threshold);
-            (resample.figures_of(&confusion), confusion.grid())
+            (resample.figures(), resample.confusion().grid())
         };
-        let (figures, grids): (Vec<_>, Vec<_>) = draws.resamples().map(measure).unzip();
-        let confusion = ranked.confusion(threshold);
+        let (figures, grids): (Vec<_>, Vec<_>) = draws.resamples(0).map(measure).unzip();
+        let confusion = ranked.confusion();
         let cell = |label: usize, verdict: usize| {
             let share = ratio(confusion.grid()[label][verdict], rows as u64);
             let ends = draws.evidence().share(share, rows as u64)?.map(|end| end * rows as f64);
@@ -51,8 +50,8 @@ impl Assessment {
         };
         let confusion_intervals = TwoByTwo::from_grid([0, 1].map(|l| [cell(l, 0), cell(l, 1)]));
         let breakdown = Breakdown::Two { confusion, confusion_intervals };
-        let least = draws.evidence().of_two(ranked, threshold);
-        Self::new(rows, ranked.figures(threshold), &least, &figures, breakdown)
+        let least = draws.evidence().of_two(ranked);
+        Self::new(rows, ranked.figures(), &least, &figures, breakdown)
     }
 
     pub(super) fn of_choices(choices: &Choices, labels: &[String], stories: &[usize]) -> Self {
@@ -61,7 +60,7 @@ impl Assessment {
             resample.resample(&copies);
             resample.figures()
         };
-        let figures: Vec<_> = draws.resamples().map(measure).collect();
+        let figures: Vec<_> = draws.resamples(0).map(measure).collect();
         let (confusion, per_label) = (choices.confusion().grid, choices.per_label(labels));
         let (least, breakdown) =
             (draws.evidence().of_choices(choices), Breakdown::Many { confusion, per_label });
@@ -83,14 +82,14 @@ impl Assessment {
 }
 
 /// Draws whole stories, since their repeats are right or wrong together.
-struct Draws {
+pub(super) struct Draws {
     /// Numbered from 0, in the order of their first rows.
     story_of_row: Vec<usize>,
     stories: usize,
 }
 
 impl Draws {
-    fn of(stories: impl Iterator<Item = usize>) -> Self {
+    pub(super) fn of(stories: impl Iterator<Item = usize>) -> Self {
         let mut numbers = HashMap::new();
         let number = |story| {
             let next = numbers.len();
@@ -103,10 +102,10 @@ impl Draws {
         Evidence(self.stories as f64 / self.story_of_row.len() as f64)
     }
 
-    /// How often each row is drawn, in each resample. They have a seed of their own, so equal
+    /// How often each row is drawn, in each resample. The seed is not the user's, so equal
     /// verdicts always get equal intervals.
-    fn resamples(&self) -> impl Iterator<Item = Vec<u32>> {
-        let mut random = ChaCha8Rng::seed_from_u64(0);
+    pub(super) fn resamples(&self, seed: u64) -> impl Iterator<Item = Vec<u32>> {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
         let count = if self.story_of_row.len() < MANY_ROWS { RESAMPLES } else { RESAMPLES / 5 };
         (0..count).map(move |_| {
             let mut copies = vec![0; self.stories];

@@ -38,9 +38,7 @@ impl Choices {
 
     /// Makes each row count this many times.
     pub(super) fn resample(&mut self, copies: &[u32]) {
-        for ranked in self.by_label.iter_mut().chain([&mut self.top]) {
-            ranked.0.iter_mut().for_each(|row| row.copies = copies[row.source]);
-        }
+        self.by_label.iter_mut().chain([&mut self.top]).for_each(|ranked| ranked.resample(copies));
     }
 
     pub(super) fn confusion(&self) -> Confusion {
@@ -80,7 +78,7 @@ impl Choices {
             average(labels.iter().map(|label| figure(label).unwrap_or(0.0)).collect())
         };
         let macro_f1 = self.confusion().macro_f1();
-        let [[_, wrong], [_, right]] = self.top.confusion(0.0).grid();
+        let [wrong, right] = self.top.sizes();
         Figures {
             accuracy: ratio(right, right + wrong),
             precision: over_labels(|label| label.precision),

@@ -4,20 +4,22 @@ mod bootstrap;
 mod chance;
 mod choices;
 mod confusion;
+mod paired;
+mod ranked;
 mod score;
 #[cfg(test)]
 mod tests;
 
 use serde::Serialize;
 
-use crate::stats::having;
 pub(crate) use bootstrap::{Assessment, Breakdown};
 pub(crate) use chance::chance_error;
 pub use chance::contradicts;
 pub(crate) use choices::{Choices, LabelFigures};
 pub use confusion::Confusion;
-
-const CALIBRATION_BINS: usize = 10;
+pub(crate) use paired::{Lead, Leads, Resampled};
+pub use ranked::auc;
+pub(crate) use ranked::{Bin, Ranked};
 
 /// `None` where the figure is undefined.
 pub(crate) type Interval = Option<[f64; 2]>;
@@ -35,6 +37,19 @@ pub(crate) struct Figures<T = Option<f64>> {
     pub(crate) detection_at_1_percent: T,
     pub(crate) detection_at_5_percent: T,
 }
+
+/// As `metrics.json` and the CSV files spell them.
+pub(crate) const FIGURE_KEYS: [&str; 9] = [
+    "accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "macro_f1",
+    "auc",
+    "ece",
+    "detection_at_1_percent",
+    "detection_at_5_percent",
+];
 
 const FIGURE_NAMES: [&str; 9] = [
     "accuracy",
@@ -95,25 +110,25 @@ impl<T: Copy> Figures<T> {
 }
 
 /// Labelled rows with their probabilities and verdicts.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Judged {
-    Two { ranked: Ranked, threshold: f64 },
+    Two(Ranked),
     Many(Choices),
 }
 
 impl Judged {
-    /// There is at least one row, each has every label's probability, and only two labels have a
-    /// threshold.
-    pub(crate) fn new(rows: &[Vec<f64>], truth: &[usize], threshold: Option<f64>) -> Self {
-        match threshold {
-            Some(threshold) => Self::Two { ranked: Ranked::of_label(1, rows, truth), threshold },
-            None => Self::Many(Choices::new(rows, truth)),
+    /// There is at least one row, and each has every label's probability. Among more than two
+    /// labels, its verdict is taken to be the likeliest.
+    pub(crate) fn new(rows: &[Vec<f64>], truth: &[usize], verdicts: &[usize]) -> Self {
+        match rows[0].len() {
+            2 => Self::Two(Ranked::of_label(1, rows, truth).flag(|row| verdicts[row.source] == 1)),
+            _ => Self::Many(Choices::new(rows, truth)),
         }
     }
 
     pub(crate) fn figures(&self) -> Figures {
         match self {
-            Self::Two { ranked, threshold } => ranked.figures(*threshold),
+            Self::Two(ranked) => ranked.figures(),
             Self::Many(choices) => choices.figures(),
         }
     }
@@ -121,7 +136,7 @@ impl Judged {
     /// `stories` has a number for each row, which its repeats share.
     pub(crate) fn assess(&self, labels: &[String], stories: &[usize]) -> Assessment {
         match self {
-            Self::Two { ranked, threshold } => Assessment::of(ranked, *threshold, stories),
+            Self::Two(ranked) => Assessment::of(ranked, stories),
             Self::Many(choices) => Assessment::of_choices(choices, labels, stories),
         }
     }
@@ -144,143 +159,6 @@ impl<T: Copy> TwoByTwo<T> {
     fn from_grid(grid: [[T; 2]; 2]) -> Self {
         let [[true_negatives, false_positives], [false_negatives, true_positives]] = grid;
         Self { true_negatives, false_positives, false_negatives, true_positives }
-    }
-}
-
-/// One of the equally wide ranges of probability, each closed at its upper end.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Bin {
-    pub(crate) rows: u64,
-    pub(crate) positives: u64,
-    pub(crate) probability_sum: f64,
-}
-
-/// The chance that a row that is `true` scores above one that is not, a tie counting half. It is
-/// `None` unless there are rows of both kinds.
-pub fn auc(scores: &[f64], truth: &[bool]) -> Option<f64> {
-    Ranked::new(scores, truth).auc()
-}
-
-/// Labelled rows by ascending score. They are sorted once, and every figure then takes one pass.
-#[derive(Clone, Debug)]
-pub(crate) struct Ranked(Vec<Row>);
-
-#[derive(Clone, Copy, Debug)]
-struct Row {
-    score: f64,
-    is_positive: bool,
-    /// How often the row counts: once, except in a bootstrap resample.
-    copies: u32,
-    /// Its place before sorting.
-    source: usize,
-}
-
-impl Ranked {
-    pub(crate) fn new(scores: &[f64], truth: &[bool]) -> Self {
-        let row = |(source, (&score, &is_positive))| Row { score, is_positive, copies: 1, source };
-        let mut rows: Vec<_> = scores.iter().zip(truth).enumerate().map(row).collect();
-        rows.sort_by(|a, b| a.score.total_cmp(&b.score).then(a.is_positive.cmp(&b.is_positive)));
-        Self(rows)
-    }
-
-    /// One label against the rest, by its probability.
-    fn of_label(label: usize, rows: &[Vec<f64>], truth: &[usize]) -> Self {
-        Self::new(&rows.iter().map(|row| row[label]).collect::<Vec<_>>(), &having(label, truth))
-    }
-
-    /// The negatives and the positives at each distinct score, ascending.
-    fn ties(&self) -> impl DoubleEndedIterator<Item = [u64; 2]> {
-        self.0.chunk_by(|a, b| a.score == b.score).map(|tied| {
-            let mut counts = [0; 2];
-            tied.iter()
-                .for_each(|row| counts[usize::from(row.is_positive)] += u64::from(row.copies));
-            counts
-        })
-    }
-
-    /// AUC = P(a positive scores above a negative) + P(they tie) / 2.
-    pub(crate) fn auc(&self) -> Option<f64> {
-        let (mut negatives, mut positives, mut doubled_wins) = (0, 0, 0);
-        for [tied_negatives, tied_positives] in self.ties() {
-            doubled_wins += tied_positives * (2 * negatives + tied_negatives);
-            negatives += tied_negatives;
-            positives += tied_positives;
-        }
-        ratio(doubled_wins, 2 * positives * negatives)
-    }
-
-    /// (false positive rate, true positive rate) from (0, 0) to (1, 1). It needs both labels.
-    pub(crate) fn roc_curve(&self) -> Vec<(f64, f64)> {
-        let mut flagged = (0.0, 0.0);
-        let mut curve = vec![flagged];
-        for [negatives, positives] in self.ties().rev() {
-            flagged = (flagged.0 + negatives as f64, flagged.1 + positives as f64);
-            curve.push(flagged);
-        }
-        curve.iter().map(|point| (point.0 / flagged.0, point.1 / flagged.1)).collect()
-    }
-
-    /// The highest true positive rate of any threshold that flags at most this percentage of the
-    /// negatives.
-    fn detection(&self, percent: u64, [negatives, positives]: [u64; 2]) -> Option<f64> {
-        let flagged = self.ties().rev().scan([0; 2], |sums, tied| {
-            *sums = [sums[0] + tied[0], sums[1] + tied[1]];
-            Some(*sums)
-        });
-        let allowed = flagged.take_while(|[wrongly, _]| 100 * wrongly <= percent * negatives);
-        ratio(allowed.last().map_or(0, |[_, caught]| caught), positives).filter(|_| negatives > 0)
-    }
-
-    /// ECE = the sum over bins of (its share of rows) * |share of positives - mean probability|.
-    fn calibration_error(&self) -> Option<f64> {
-        let bins = self.bins();
-        let rows: u64 = bins.iter().map(|bin| bin.rows).sum();
-        let gaps = bins.iter().map(|bin| (bin.positives as f64 - bin.probability_sum).abs());
-        (rows > 0).then(|| gaps.sum::<f64>() / rows as f64)
-    }
-
-    /// The bins that hold any rows.
-    pub(crate) fn bins(&self) -> Vec<Bin> {
-        let mut bins = [Bin::default(); CALIBRATION_BINS];
-        for row in &self.0 {
-            let upper = (row.score * CALIBRATION_BINS as f64).ceil() as usize;
-            let bin = &mut bins[upper.clamp(1, CALIBRATION_BINS) - 1];
-            bin.rows += u64::from(row.copies);
-            bin.positives += u64::from(row.copies) * u64::from(row.is_positive);
-            bin.probability_sum += f64::from(row.copies) * row.score;
-        }
-        bins.into_iter().filter(|bin| bin.rows > 0).collect()
-    }
-
-    pub(crate) fn confusion(&self, threshold: f64) -> TwoByTwo {
-        let mut grid = [[0; 2]; 2];
-        for row in &self.0 {
-            let is_flagged = row.score >= threshold;
-            grid[usize::from(row.is_positive)][usize::from(is_flagged)] += u64::from(row.copies);
-        }
-        TwoByTwo::from_grid(grid)
-    }
-
-    pub(crate) fn figures(&self, threshold: f64) -> Figures {
-        self.figures_of(&self.confusion(threshold))
-    }
-
-    /// Macro-F1 is the mean of both labels' F1.
-    fn figures_of(&self, confusion: &TwoByTwo) -> Figures {
-        let [[tn, fp], [fn_, tp]] = confusion.grid();
-        let rows = tn + fp + fn_ + tp;
-        let f1 = |hits| confusion::f1(hits, fp + fn_);
-        Figures {
-            accuracy: ratio(tp + tn, rows),
-            precision: ratio(tp, tp + fp),
-            recall: ratio(tp, tp + fn_),
-            f1: f1(tp),
-            macro_f1: f1(tp).zip(f1(tn)).map(|(positive, negative)| positive.midpoint(negative)),
-            auc: self.auc(),
-            ece: self.calibration_error(),
-            detection_at_1_percent: self.detection(1, [tn + fp, fn_ + tp]),
-            detection_at_5_percent: self.detection(5, [tn + fp, fn_ + tp]),
-        }
     }
 }
 

@@ -16,9 +16,8 @@ const BISECTIONS: usize = 50;
 pub(super) struct Evidence(pub(super) f64);
 
 impl Evidence {
-    pub(super) fn of_two(self, ranked: &Ranked, threshold: f64) -> Figures<Interval> {
-        let ([[tn, fp], [fn_, tp]], found) =
-            (ranked.confusion(threshold).grid(), ranked.figures(threshold));
+    pub(super) fn of_two(self, ranked: &Ranked) -> Figures<Interval> {
+        let ([[tn, fp], [fn_, tp]], found) = (ranked.confusion().grid(), ranked.figures());
         let each_f1 = [tp, tn].map(|hits| self.f1(hits, fp + fn_));
         let each_f1: Option<Vec<_>> = each_f1.into_iter().collect();
         Figures {
@@ -81,7 +80,7 @@ impl Evidence {
     /// a (1 - a) (1 + (N - 1) ((1 - a) / (2 - a) + a / (1 + a))) / (n m).
     fn auc(self, ranked: &Ranked) -> Option<(f64, [f64; 2])> {
         let auc = ranked.auc()?;
-        let [n, m] = ranked.confusion(0.0).grid().map(|[below, from]| self.count(below + from));
+        let [n, m] = ranked.sizes().map(|rows| self.count(rows));
         let shape = |a: f64| 1.0 + (n.midpoint(m) - 1.0) * ((1.0 - a) / (2.0 - a) + a / (1.0 + a));
         Some((auc, around(auc, |a| a * (1.0 - a) * shape(a) / (n * m))))
     }

@@ -41,22 +41,26 @@ fn match_scikit_learn() {
     assert!(cases.len() >= 5);
     for (name, case) in cases {
         let truth: Vec<_> = numbers(&case["truth"]).iter().map(|&label| label == 1.0).collect();
-        let ranked = Ranked::new(&numbers(&case["probabilities"]), &truth);
         let threshold = case["threshold"].as_f64().unwrap();
-        assert_figures(name, ranked.figures(threshold), case);
-        let cells = ranked.confusion(threshold).grid().concat();
+        let ranked = Ranked::new(&numbers(&case["probabilities"]), &truth);
+        let ranked = ranked.flag(|row| row.score >= threshold);
+        assert_figures(name, ranked.figures(), case);
+        let cells = ranked.confusion().grid().concat();
         assert_eq!(serde_json::json!(cells), case["confusion"], "{name}");
         let curve: (Vec<_>, Vec<_>) = ranked.roc_curve().into_iter().unzip();
         assert_eq!(curve, (numbers(&case["roc_x"]), numbers(&case["roc_y"])), "{name}");
     }
 }
 
+fn halved(scores: &[f64], truth: &[bool]) -> Ranked {
+    Ranked::new(scores, truth).flag(|row| row.score >= 0.5)
+}
+
 #[test]
 fn the_interval_of_accuracy_is_the_binomial_one() {
     // 80% of 400 rows: the standard error is 0.02.
     let truth: Vec<_> = (0..400).map(|row| row % 5 != 0).collect();
-    let assessment =
-        Assessment::of(&Ranked::new(&[0.9; 400], &truth), 0.5, &Vec::from_iter(0..400));
+    let assessment = Assessment::of(&halved(&[0.9; 400], &truth), &Vec::from_iter(0..400));
     let [low, high] = assessment.intervals.accuracy.unwrap();
     assert!((low - 0.761).abs() < 0.007 && (high - 0.839).abs() < 0.007, "{low} {high}");
     let Breakdown::Two { confusion_intervals, .. } = assessment.breakdown else { panic!() };
@@ -66,7 +70,7 @@ fn the_interval_of_accuracy_is_the_binomial_one() {
 
 #[test]
 fn one_label_has_no_auc() {
-    let assessment = Assessment::of(&Ranked::new(&[0.2, 0.7], &[false, false]), 0.5, &[0, 1]);
+    let assessment = Assessment::of(&halved(&[0.2, 0.7], &[false, false]), &[0, 1]);
     assert_eq!((assessment.figures.auc, assessment.intervals.auc), (None, None));
     assert_eq!((assessment.figures.recall, assessment.figures.accuracy), (None, Some(0.5)));
 }
@@ -76,8 +80,8 @@ fn repeats_of_a_story_do_not_narrow_an_interval() {
     let accuracy = |copies: usize| {
         let (truth, stories): (Vec<_>, Vec<_>) =
             (0..40 * copies).map(|row| (row / copies >= 8, row / copies)).unzip();
-        let ranked = Ranked::new(&vec![0.9; truth.len()], &truth);
-        Assessment::of(&ranked, 0.5, &stories).intervals.accuracy.unwrap()
+        let ranked = halved(&vec![0.9; truth.len()], &truth);
+        Assessment::of(&ranked, &stories).intervals.accuracy.unwrap()
     };
     assert!(accuracy(1).iter().zip(accuracy(10)).all(|(a, b)| (a - b).abs() < 1e-9));
 }
@@ -88,7 +92,7 @@ fn the_interval_of_a_calibrated_models_ece_reaches_down_to_zero() {
     let mut lowest = |_: &usize| {
         let probabilities: Vec<f64> = (0..200).map(|_| random.random()).collect();
         let truth: Vec<_> = probabilities.iter().map(|&p| random.random_bool(p)).collect();
-        let least = score::Evidence(1.0).of_two(&Ranked::new(&probabilities, &truth), 0.5);
+        let least = score::Evidence(1.0).of_two(&halved(&probabilities, &truth));
         least.ece.unwrap()[0]
     };
     let missed = (0..200).filter(|run| lowest(run) > 0.0).count();
@@ -114,9 +118,9 @@ proptest! {
         kept in 1..80usize,
     ) {
         let kept = kept.min(truth.len());
-        let ranked = Ranked::new(&scores[..kept], &truth[..kept]);
-        assert_inside(&Judged::Two { ranked, threshold: 0.5 }, kept);
-        assert_inside(&Judged::new(&rows, &labels, None), rows.len());
+        let ranked = halved(&scores[..kept], &truth[..kept]);
+        assert_inside(&Judged::Two(ranked), kept);
+        assert_inside(&Judged::Many(Choices::new(&rows, &labels)), rows.len());
     }
 }
 
@@ -138,11 +142,11 @@ proptest! {
 
     #[test]
     fn figures_are_shares_and_ignore_order_and_doubling((scores, truth) in judged_rows()) {
-        let plain = Ranked::new(&scores, &truth).figures(0.5);
+        let plain = halved(&scores, &truth).figures();
         prop_assert!(plain.list().into_iter().flatten().all(|x| (0.0..=1.0).contains(&x)));
         let (scores, truth): (Vec<_>, Vec<_>) =
             scores.repeat(2).into_iter().zip(truth.repeat(2)).rev().unzip();
-        prop_assert_eq!(Ranked::new(&scores, &truth).figures(0.5), plain);
+        prop_assert_eq!(halved(&scores, &truth).figures(), plain);
     }
 
     #[test]
@@ -174,10 +178,10 @@ proptest! {
 
     #[test]
     fn a_row_with_copies_counts_as_that_many_rows((scores, truth) in judged_rows()) {
-        let mut resample = Ranked::new(&scores, &truth);
+        let mut resample = halved(&scores, &truth);
         resample.0.iter_mut().zip([2, 0, 1].iter().cycle()).for_each(|(row, n)| row.copies = *n);
         let rows = resample.0.iter().flat_map(|r| vec![(r.score, r.is_positive); r.copies as usize]);
         let (scores, truth): (Vec<_>, Vec<_>) = rows.unzip();
-        prop_assert_eq!(resample.figures(0.5), Ranked::new(&scores, &truth).figures(0.5));
+        prop_assert_eq!(resample.figures(), halved(&scores, &truth).figures());
     }
 }

@@ -2,13 +2,17 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use serde_json::Value;
 
 use super::plots::Plot;
-use super::tables::{self, Table, number};
+use super::tables::{self, Table};
+use super::{comparisons, errors};
 use crate::identity::Identity;
-use crate::training::{HeldOut, Record, Training};
+use crate::predictions::Method;
+use crate::training::{HeldOut, Training};
 
 const HEAD: &str = include_str!("head.html");
+const MISTAKES_SHOWN: usize = 20;
 
 pub(super) fn page(training: &Training, plots: &[Plot]) -> String {
     let record = &training.record;
@@ -21,18 +25,29 @@ pub(super) fn page(training: &Training, plots: &[Plot]) -> String {
         page += &format!("<img alt=\"{title}\" src=\"data:image/png;base64,{png}\">\n");
     }
     page += "</div>\n<div class=\"tables\">\n";
-    page.extend(tables::of_training(record).iter().map(|table| section(table, "figures")));
+    page.extend(comparisons::of_training(record).iter().map(figures));
     page.extend(record.held_out.as_ref().map(contributions));
     page += "</div>\n";
-    if let Some(held_out) = &record.held_out {
-        page += &match held_out.worst_errors.len() {
-            0 => {
-                "<section><h2>Worst errors</h2><p>No test row was misjudged.</p></section>\n".into()
-            }
-            _ => section(&worst_errors(held_out, &record.labels), "errors"),
+    if let Some((kind, tested)) = record.tested().last() {
+        if tested.comparison.get(&Method::TfIdf).is_none() {
+            page += "<p class=\"note\">A TF-IDF baseline takes the texts, which \
+                     <code>agents extract --keep title,text</code> keeps.</p>\n";
+        }
+        page += &format!("<h1>Errors on the {kind} rows</h1>\n<div class=\"tables\">\n");
+        page.extend(
+            tested.errors_by.iter().map(|it| figures(&errors::by_trait(it, &record.labels))),
+        );
+        page += "</div>\n";
+        page += &match tested.mistakes.len() {
+            0 => "<p>No row was misjudged.</p>\n".into(),
+            _ => section(&errors::mistakes(training, tested, MISTAKES_SHOWN), "errors"),
         };
     }
-    page + &section(&provenance(record), "provenance") + "</body>\n</html>\n"
+    page + &section(&provenance(training), "provenance") + "</body>\n</html>\n"
+}
+
+fn figures(table: &Table) -> String {
+    section(table, if table.rows[0].len() > 6 { "figures wide" } else { "figures" })
 }
 
 fn section(table: &Table, class: &str) -> String {
@@ -44,7 +59,11 @@ fn section(table: &Table, class: &str) -> String {
             row.iter().map(|cell| format!("<{tag}>{}</{tag}>", escape(cell))).collect();
         html += &format!("<tr>{cells}</tr>\n");
     }
-    html + "</table></section>\n"
+    html += "</table>";
+    if !table.notes.is_empty() {
+        html += &format!("<p class=\"note\">{}</p>", escape(&table.notes.join(" ")));
+    }
+    html + "</section>\n"
 }
 
 fn contributions(held_out: &HeldOut) -> String {
@@ -62,31 +81,21 @@ fn contributions(held_out: &HeldOut) -> String {
     )
 }
 
-fn worst_errors(held_out: &HeldOut, labels: &[String]) -> Table {
-    let (is_binary, of_positive) = (labels.len() == 2, format!("probability of {}", labels[1]));
-    let mut header = vec!["text", "label"];
-    header.extend(if is_binary {
-        vec![of_positive.as_str()]
-    } else {
-        vec!["verdict", "probability"]
-    });
-    header.extend(held_out.features.iter().map(|feature| feature.name.as_str()));
-    let rows = held_out.worst_errors.iter().map(|error| {
-        let text = format!("{}\n{}", error.id, error.excerpt).trim().to_owned();
-        let numbers = [&error.probability].into_iter().chain(&error.values);
-        let verdict = (!is_binary).then(|| labels[error.verdict].clone());
-        let start = [text, labels[error.label].clone()].into_iter().chain(verdict);
-        start.chain(numbers.map(|&value| number(Some(value)))).collect()
-    });
-    Table::new("Worst errors on the test rows", &header, rows)
-}
-
-fn provenance(record: &Record) -> Table {
+fn provenance(training: &Training) -> Table {
+    let Training { record, provenance, .. } = training;
+    let mut rows = vec![["command".to_owned(), provenance.command.clone()]];
+    rows.extend(provenance.versions.iter().cloned().map(<[String; 2]>::from));
+    let input =
+        |(file, fingerprint): &(String, String)| ["input".into(), format!("{file}#{fingerprint}")];
+    rows.extend(provenance.inputs.iter().map(input));
     let makers = Identity::COLUMNS.into_iter().zip(record.identity.cells());
-    let mut rows: Vec<_> = makers.map(|(field, value)| [field.into(), value.into()]).collect();
+    rows.extend(makers.map(|(field, value)| [field.into(), value.into()]));
     let settings = serde_json::json!(record.settings);
-    for (name, value) in settings.as_object().into_iter().flatten().filter(|(_, v)| !v.is_null()) {
-        let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let is_set = |(_, value): &(_, &Value)| !value.is_null() && **value != false;
+    for (name, value) in settings.as_object().into_iter().flatten().filter(is_set) {
+        let plain = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
+        let pair = value.as_array().map(|it| it.iter().map(plain).collect::<Vec<_>>().join("="));
+        let value = pair.unwrap_or_else(|| plain(value));
         rows.push([format!("--{}", name.replace('_', "-")), value]);
     }
     let rows = rows.into_iter().filter(|[_, value]| !value.is_empty()).map(Vec::from);

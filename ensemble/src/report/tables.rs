@@ -3,25 +3,26 @@
 use std::fmt;
 
 use crate::evaluation::FeatureFigures;
-use crate::metrics::{
-    Assessment, Breakdown, Figures, Interval, LabelFigures, TwoByTwo, shown_figures,
-};
-use crate::training::{CrossValidation, METHOD_NAMES, Methods, Record, Training};
+use crate::metrics::{Assessment, Breakdown, Interval, LabelFigures, TwoByTwo, shown_figures};
+use crate::training::{Record, Training};
 
 pub(super) struct Table {
     pub(super) title: String,
     /// The first is the header. The first cell of each names it.
     pub(super) rows: Vec<Vec<String>>,
+    /// Lines to read under it.
+    pub(super) notes: Vec<String>,
 }
 
 impl Table {
     pub(super) fn new(
         title: impl Into<String>,
-        header: &[&str],
+        header: &[impl AsRef<str>],
         body: impl Iterator<Item = Vec<String>>,
     ) -> Self {
-        let header = header.iter().map(|&cell| cell.to_owned()).collect();
-        Self { title: title.into(), rows: [header].into_iter().chain(body).collect() }
+        let header = header.iter().map(|cell| cell.as_ref().to_owned()).collect();
+        let rows = [header].into_iter().chain(body).collect();
+        Self { title: title.into(), rows, notes: Vec::new() }
     }
 }
 
@@ -40,29 +41,45 @@ impl fmt::Display for Table {
             }
             writeln!(out)?;
         }
-        Ok(())
+        self.notes.iter().try_for_each(|note| writeln!(out, "  {note}"))
     }
 }
 
 pub(super) fn overview(training: &Training) -> Vec<String> {
-    let Record { rows, history, labels, threshold, .. } = &training.record;
-    let mut lines = vec![
-        format!("Features: {}.", training.ensemble().features().join(", ")),
-        format!(
-            "Rows: {} training, {} validation, {} test.",
-            rows.training, rows.validation, rows.test
-        ),
-        match (history.best_epoch, history.validation_loss.len()) {
-            (0, epochs) => {
-                format!("Kept the linear start: none of {epochs} epochs clearly beat it.")
-            }
-            (best, epochs) => format!("Kept epoch {best} of {epochs}."),
-        },
-        threshold_line(labels, *threshold),
-    ];
-    lines.extend(
-        (rows.test == 0).then(|| "With no test rows there are no test figures.".to_owned()),
-    );
+    let Record { rows, history, labels, threshold, cross_validation, probes, .. } =
+        &training.record;
+    let mut lines = vec![format!("Features: {}.", training.ensemble().features().join(", "))];
+    match cross_validation.as_ref().filter(|_| rows.test == 0) {
+        Some(tested) => lines.extend([
+            format!(
+                "Rows: {} tested in {} folds, each by an ensemble and a threshold from the other rows.",
+                tested.pooled.test.rows,
+                tested.folds.len()
+            ),
+            format!(
+                "The saved ensemble is fitted on {} rows. {}",
+                rows.training + rows.validation,
+                threshold_line(labels, *threshold)
+            ),
+        ]),
+        None => lines.extend([
+            format!(
+                "Rows: {} training, {} validation, {} test.",
+                rows.training, rows.validation, rows.test
+            ),
+            match (history.best_epoch, history.validation_loss.len()) {
+                (0, epochs) => {
+                    format!("Kept the linear start: none of {epochs} epochs clearly beat it.")
+                }
+                (best, epochs) => format!("Kept epoch {best} of {epochs}."),
+            },
+            threshold_line(labels, *threshold),
+        ]),
+    }
+    lines.extend(probes.iter().flat_map(|probes| probes.sentences()));
+    if training.record.tested().next().is_none() {
+        lines.push("With no test rows there are no test figures.".to_owned());
+    }
     lines
 }
 
@@ -71,25 +88,6 @@ pub(super) fn threshold_line(labels: &[String], threshold: Option<f64>) -> Strin
         Some(from) => format!("Threshold: {} from a probability of {from:.3}.", labels[1]),
         None => format!("Verdict: the likeliest of {} labels.", labels.len()),
     }
-}
-
-pub(super) fn of_training(record: &Record) -> Vec<Table> {
-    let mut tables = Vec::new();
-    if let Some(held_out) = &record.held_out {
-        tables.extend(of_verdicts("test", &held_out.test, &record.labels, &held_out.features));
-        let comparison = &held_out.comparison;
-        tables.push(by_method("Other methods on the same test rows", record, |method, figure| {
-            number(comparison.list()[method].list()[figure])
-        }));
-    }
-    if let Some(CrossValidation { mean, deviation, folds }) = &record.cross_validation {
-        let title = format!("Cross-validation in {} folds: mean ± deviation", folds.len());
-        tables.push(by_method(&title, record, |method, figure| {
-            let cell = |of: &Methods<Figures>| number(of.list()[method].list()[figure]);
-            format!("{} ± {}", cell(mean), cell(deviation))
-        }));
-    }
-    tables
 }
 
 /// `kind` says which rows these are.
@@ -113,7 +111,7 @@ pub(super) fn of_verdicts(
             tables.extend([by_label(per_label), grid(confusion, labels)]);
         }
     }
-    tables.push(by_feature(features));
+    tables.extend((!features.is_empty()).then(|| by_feature(features)));
     tables
 }
 
@@ -159,14 +157,6 @@ fn by_feature(features: &[FeatureFigures]) -> Table {
         names.chain([number(feature.auc)]).chain(contribution).collect()
     });
     Table::new("Each feature", &header, rows)
-}
-
-fn by_method(title: &str, record: &Record, cell: impl Fn(usize, usize) -> String) -> Table {
-    let rows = shown_figures(record.labels.len()).into_iter().map(|(figure, name)| {
-        let cells = (0..METHOD_NAMES.len()).map(|method| cell(method, figure));
-        [name.to_string()].into_iter().chain(cells).collect()
-    });
-    Table::new(title, &[&["figure"], &METHOD_NAMES[..]].concat(), rows)
 }
 
 pub(super) fn number(value: Option<f64>) -> String {

@@ -1,6 +1,6 @@
 //! Scores that come from no file.
 
-use super::Scores;
+use super::{Scores, Texts};
 use crate::error::{Error, Result, require};
 use crate::features::{CUES, fault_of_value, is_cue};
 
@@ -40,5 +40,15 @@ impl Scores {
         require!(!scores.is_empty(), Scores, "there are no rows of scores");
         scores.numbers.retain(|(name, _)| !is_cue(name) || CUES.contains(&name.as_str()));
         Ok(scores)
+    }
+
+    /// Gives the rows their headlines and texts, in order, as the columns `title` and `text` of a
+    /// file would. Training then has a TF-IDF baseline, and finds more repeats.
+    pub fn with_texts<'a>(mut self, texts: impl IntoIterator<Item = [&'a str; 2]>) -> Result<Self> {
+        (self.wordings, self.excerpts) = (Some(Texts::default()), Texts::default());
+        texts.into_iter().for_each(|[title, text]| self.push_text(title.trim(), text.trim()));
+        let (given, rows) = (self.excerpts.ends.len(), self.len());
+        require!(given == rows, Scores, "{given} texts were given for {rows} rows");
+        Ok(self)
     }
 }

@@ -8,9 +8,23 @@ use crate::features::{CUES, is_cue};
 use crate::identity::Identity;
 
 pub(super) const SKETCH: &str = "text.sketch";
+const PROBE_FOLD: &str = "probes.fold";
 /// With the identity's columns and the cues, these end the run of agents.
-const BOOKKEEPING: [&str; 10] =
-    ["language", "cut", "error", "text_hash", SKETCH, "source", "row", "shard", "labels", "format"];
+const BOOKKEEPING: [&str; 11] = [
+    "language",
+    "cut",
+    "error",
+    "text_hash",
+    SKETCH,
+    PROBE_FOLD,
+    "source",
+    "row",
+    "shard",
+    "labels",
+    "format",
+];
+/// Of those, the ones by which errors are broken down.
+const OWN_TRAITS: [&str; 2] = ["language", "source"];
 /// Columns that are no agents wherever they stand.
 const NOT_AGENTS: [&str; 7] = ["id", "label", "title", "text", "", "index", "level_0"];
 
@@ -23,7 +37,8 @@ pub(super) struct Layout {
     pub(super) text_hash: Option<usize>,
     pub(super) sketch: Option<usize>,
     pub(super) text: Option<usize>,
-    pub(super) excerpt: Option<usize>,
+    pub(super) title: Option<usize>,
+    pub(super) probe_fold: Option<usize>,
     pub(super) labels: Option<usize>,
     pub(super) format: Option<usize>,
     pub(super) shard: Option<usize>,
@@ -33,6 +48,8 @@ pub(super) struct Layout {
     pub(super) numbers: Vec<(String, usize)>,
     /// One for each of the settings' `columns`.
     pub(super) kept: Vec<usize>,
+    /// The columns that say what kind of text a row has.
+    pub(super) traits: Vec<usize>,
 }
 
 impl Layout {
@@ -63,7 +80,7 @@ impl Layout {
         let agents = run_of_agents(header, label.filter(is_inside).unwrap_or(0), &kept);
         let names = match &settings.features {
             Some(features) => features.iter().map(String::as_str).collect(),
-            None => [agents, CUES.to_vec()].concat(),
+            None => [agents.clone(), CUES.to_vec()].concat(),
         };
         let mut numbers = Vec::new();
         for name in names {
@@ -75,6 +92,13 @@ impl Layout {
             "{file} has no agents' scores after `label`, and no cues; `agents extract` turns \
              articles into scores"
         );
+        let is_trait = |&place: &usize| {
+            let name = header[place].as_str();
+            let is_count = name.starts_with("technique") || name == "sentences_read";
+            let is_score = agents.contains(&name) || numbers.iter().any(|it| it.1 == place);
+            OWN_TRAITS.contains(&name) || !(is_ours(name) || is_plain(name) || is_count || is_score)
+        };
+        let traits = (0..header.len()).filter(is_trait).collect();
         let [model, panel, readout, probes] = Identity::COLUMNS.map(find);
         Ok(Self {
             id,
@@ -84,7 +108,8 @@ impl Layout {
             text_hash: find("text_hash")?,
             sketch: find(SKETCH)?,
             text: find("text")?,
-            excerpt: find("title")?.or(find("text")?),
+            title: find("title")?,
+            probe_fold: find(PROBE_FOLD)?,
             labels: find("labels")?,
             format: find("format")?,
             shard: header.iter().rposition(|name| name == "shard"),
@@ -92,6 +117,7 @@ impl Layout {
             identity: [model?, panel?, readout?, probes?],
             numbers,
             kept,
+            traits,
         })
     }
 }
@@ -101,17 +127,20 @@ fn same_name(heading: &str, name: &str) -> bool {
     heading == name || heading.replace([' ', '-'], "_") == name
 }
 
+fn is_ours(heading: &str) -> bool {
+    let mut ours = BOOKKEEPING.iter().chain(&Identity::COLUMNS).chain(&CUES);
+    is_cue(heading) || ours.any(|name| same_name(heading, name))
+}
+
+fn is_plain(heading: &str) -> bool {
+    NOT_AGENTS.contains(&heading) || heading.starts_with("unnamed: ")
+}
+
 fn run_of_agents<'a>(header: &'a [String], start: usize, kept: &[usize]) -> Vec<&'a str> {
-    let ends_run = |heading: &str| {
-        let mut ours = BOOKKEEPING.iter().chain(&Identity::COLUMNS).chain(&CUES);
-        is_cue(heading) || ours.any(|name| same_name(heading, name))
-    };
     let columns = header.iter().map(String::as_str).enumerate().skip(start);
     columns
-        .take_while(|(_, name)| !ends_run(name))
-        .filter(|(place, name)| {
-            !kept.contains(place) && !NOT_AGENTS.contains(name) && !name.starts_with("unnamed: ")
-        })
+        .take_while(|(_, name)| !is_ours(name))
+        .filter(|(place, name)| !kept.contains(place) && !is_plain(name))
         .map(|(_, name)| name)
         .collect()
 }

@@ -1,5 +1,6 @@
 //! The table that `agents extract` writes, held in memory column by column.
 
+mod excerpts;
 mod in_memory;
 mod labels;
 mod layout;
@@ -16,6 +17,7 @@ use crate::identity::Identity;
 use crate::matrix::Matrix;
 use crate::stats::mean;
 
+pub(crate) use excerpts::join_excerpts;
 pub(crate) use labels::{MOST_LABELS, key as label_key, namesake, namesakes};
 pub(crate) use stories::{Mark, SPLIT_COLUMNS, SPLIT_FILE, Stories};
 
@@ -52,6 +54,12 @@ pub struct Scores {
     sketches: Vec<Sketch>,
     excerpts: Texts,
     kept: Vec<(String, Texts)>,
+    /// The columns by which errors are broken down.
+    traits: Vec<(String, Texts)>,
+    /// Each row's headline, a line break and its text, if every file has the texts.
+    wordings: Option<Texts>,
+    probe_folds: Texts,
+    tells_probe_folds: bool,
 }
 
 impl Scores {
@@ -90,6 +98,24 @@ impl Scores {
         self.excerpts.get(row)
     }
 
+    pub(crate) fn traits(&self) -> &[(String, Texts)] {
+        &self.traits
+    }
+
+    pub(crate) fn wordings(&self) -> Option<&Texts> {
+        self.wordings.as_ref()
+    }
+
+    /// Whether the scores say which rows their probes were fitted on.
+    pub(crate) fn tells_probe_folds(&self) -> bool {
+        self.tells_probe_folds
+    }
+
+    /// If the probes were fitted on the row, its fold among theirs.
+    pub(crate) fn probe_fold(&self, row: usize) -> Option<u64> {
+        parse_number(self.probe_folds.get(row)).map(|fold| fold as u64)
+    }
+
     /// Blank if the file has none.
     pub fn language(&self, row: usize) -> &str {
         self.languages.get(row)
@@ -108,12 +134,13 @@ impl Scores {
     }
 
     /// The columns of text that every table has, the ids first.
-    fn texts(&mut self) -> [&mut Texts; 6] {
-        let Self { ids, labels, errors, languages, text_hashes, excerpts, .. } = self;
-        [ids, labels, errors, languages, text_hashes, excerpts]
+    fn texts(&mut self) -> [&mut Texts; 7] {
+        let Self { ids, labels, errors, languages, text_hashes, excerpts, probe_folds, .. } = self;
+        [ids, labels, errors, languages, text_hashes, excerpts, probe_folds]
     }
 
-    pub(crate) fn identity(&self) -> &Identity {
+    /// What made the scores.
+    pub fn identity(&self) -> &Identity {
         &self.identity
     }
 

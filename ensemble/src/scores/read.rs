@@ -12,7 +12,11 @@ use crate::error::{Error, Result, require};
 use crate::features::{fault_of_value, is_cue};
 use crate::identity::Identity;
 
-const FORMAT: f64 = 1.0;
+/// Format 2 added `probes.fold`.
+const FORMATS: [f64; 2] = [1.0, 2.0];
+const TRAIT_CHARS: usize = 100;
+/// Of all texts together. TF-IDF takes a few times their size in memory.
+const WORDING_BYTES: usize = 100_000_000;
 const EXCERPT_CHARS: usize = 140;
 
 impl Scores {
@@ -45,7 +49,15 @@ impl Scores {
         let layout = Layout::of(&table, settings)?;
         if self.is_empty() {
             self.numbers = layout.numbers.iter().map(|(name, _)| (name.clone(), vec![])).collect();
+            let traits = layout.traits.iter().filter(|_| !settings.without_sketches);
+            self.traits = traits.map(|&it| (table.header[it].clone(), Texts::default())).collect();
+            self.wordings = (!settings.without_sketches).then(Texts::default);
+            self.tells_probe_folds = true;
         }
+        self.tells_probe_folds &= layout.probe_fold.is_some();
+        self.wordings.take_if(|_| layout.text.is_none());
+        let find = |(name, _): &(String, _)| table.header.iter().position(|it| it == name);
+        let traits: Vec<_> = self.traits.iter().map(find).collect();
         let place = |name: &String| layout.numbers.iter().find(|found| found.0 == *name);
         let places: Vec<_> =
             self.numbers.iter().filter_map(|ours| Some(place(&ours.0)?.1)).collect();
@@ -61,6 +73,9 @@ impl Scores {
                 )));
             }
             self.push(&table, &layout, &places)?;
+            for ((_, texts), &place) in self.traits.iter_mut().zip(&traits) {
+                texts.push(first_characters(table.text(place), TRAIT_CHARS));
+            }
             if !settings.without_sketches {
                 self.sketches.push(match layout.sketch {
                     Some(_) => read_sketch(&table, layout.sketch)?,
@@ -71,11 +86,21 @@ impl Scores {
         Ok(())
     }
 
+    pub(super) fn push_text(&mut self, title: &str, text: &str) {
+        let start = if title.is_empty() { text } else { title };
+        self.excerpts.push(first_characters(start, EXCERPT_CHARS));
+        let Some(wordings) = &mut self.wordings else { return };
+        wordings.push(&format!("{}\n{text}", title.replace('\n', " ")));
+        if self.wordings.take_if(|it| it.joined.len() > WORDING_BYTES).is_some() {
+            tracing::info!("The texts are over 100 MB, which is too much for the TF-IDF baseline.");
+        }
+    }
+
     fn check_maker(&mut self, table: &Table, layout: &Layout) -> Result<()> {
         let format = table.value(layout.format);
-        if !format.is_empty() && parse_number(format) != Some(FORMAT) {
+        if !format.is_empty() && !parse_number(format).is_some_and(|it| FORMATS.contains(&it)) {
             return Err(table.fault(format!(
-                "its format is {format:?}, and this release reads format {FORMAT}; update newsjury, \
+                "its format is {format:?}, and this release reads format 1 or 2; update newsjury, \
                  or remove the row if it is a total or a note"
             )).into());
         }
@@ -121,7 +146,8 @@ impl Scores {
         self.errors.push(error);
         self.languages.push(table.value(layout.language));
         self.text_hashes.push(table.value(layout.text_hash));
-        self.excerpts.push(first_characters(table.text(layout.excerpt), EXCERPT_CHARS));
+        self.probe_folds.push(table.value(layout.probe_fold));
+        self.push_text(table.text(layout.title), table.text(layout.text));
         for ((_, texts), &place) in self.kept.iter_mut().zip(&layout.kept) {
             texts.push(table.text(Some(place)));
         }

@@ -138,6 +138,7 @@ impl Scores {
             *texts = ordered;
         };
         self.texts().into_iter().for_each(reorder);
-        self.kept.iter_mut().for_each(|(_, texts)| reorder(texts));
+        self.kept.iter_mut().chain(&mut self.traits).for_each(|(_, texts)| reorder(texts));
+        self.wordings.iter_mut().for_each(reorder);
     }
 }

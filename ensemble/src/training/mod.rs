@@ -1,22 +1,33 @@
 //! One run of training: split the labelled rows, fit, and measure on the rows held out.
 
-mod comparison;
+mod baselines;
+mod cross_validation;
 mod examples;
+mod exposure;
+mod fitting;
+mod folds;
+mod grouping;
 mod held_out;
 mod split;
+
+use std::cell::LazyCell;
 
 use serde::Serialize;
 
 use crate::ensemble::{Ensemble, Origin, Rule};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::evaluation::{FORMAT, LeftOut, warn_of_chance};
 use crate::identity::Identity;
-use crate::learned::{Agents, Fitted, History, Learned, ThresholdRule, TrainSettings};
+use crate::learned::{Fitted, History, ThresholdRule, TrainSettings};
+use crate::provenance::Provenance;
 use crate::scores::{SPLIT_COLUMNS, SPLIT_FILE, Scores};
-use comparison::cross_validate;
-pub(crate) use comparison::{CrossValidation, METHOD_NAMES, Methods};
+use baselines::Baselines;
+pub use cross_validation::Round;
+pub(crate) use cross_validation::{CrossValidation, Fold};
 use examples::{Examples, Parts};
-pub(crate) use held_out::HeldOut;
+pub(crate) use exposure::Exposure;
+pub use grouping::Role;
+pub(crate) use held_out::{HeldOut, Tested};
 
 /// A trained ensemble and all that was measured on the way. `Display` gives the figures as tables.
 #[derive(Debug)]
@@ -24,6 +35,7 @@ pub struct Training {
     ensemble: Ensemble,
     parts: Vec<Option<&'static str>>,
     pub(crate) record: Record,
+    pub(crate) provenance: Provenance,
 }
 
 /// The contents of `metrics.json`.
@@ -37,6 +49,8 @@ pub(crate) struct Record {
     pub(crate) held_out: Option<HeldOut>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cross_validation: Option<CrossValidation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) probes: Option<Exposure>,
     pub(crate) identity: Identity,
     pub(crate) settings: TrainSettings,
     pub(crate) history: History,
@@ -51,21 +65,58 @@ pub(crate) struct RowCounts {
     left_out: LeftOut,
 }
 
+impl Record {
+    /// The test rows and the folds, as far as there are any, each with a word for its rows.
+    pub(crate) fn tested(&self) -> impl Iterator<Item = (&'static str, &Tested)> {
+        let test = self.held_out.iter().map(|it| ("test", &it.tested));
+        test.chain(self.cross_validation.iter().map(|it| ("out-of-fold", &it.pooled)))
+    }
+
+    /// What a fold is called.
+    pub(crate) fn fold_word(&self) -> &str {
+        self.settings.group.as_deref().filter(|_| self.settings.leave_one_out).unwrap_or("fold")
+    }
+}
+
 /// Learns an ensemble from the labelled rows. The same scores and settings give the same result.
 pub fn train(scores: &Scores, settings: &TrainSettings) -> Result<Training> {
+    run::<Error>(scores, settings, None)
+}
+
+/// As [`train`], for agents that are themselves fitted to these labels. In each fold of the
+/// cross-validation, `refit` fits them anew and gives their scores, row for row.
+pub fn train_refitting<E: From<Error>>(
+    scores: &Scores,
+    settings: &TrainSettings,
+    mut refit: impl FnMut(&Round) -> std::result::Result<Scores, E>,
+) -> std::result::Result<Training, E> {
+    run(scores, settings, Some(&mut refit))
+}
+
+fn run<E: From<Error>>(
+    scores: &Scores,
+    settings: &TrainSettings,
+    refit: Option<cross_validation::Refit<E>>,
+) -> std::result::Result<Training, E> {
     settings.check()?;
+    let test_share = if settings.leave_one_out { 0.0 } else { settings.test_share };
+    let settings = &TrainSettings { test_share, ..settings.clone() };
     let examples = Examples::gather(scores, settings)?;
-    let split = examples.split()?;
-    let fitted = fit(&examples, &split)?;
+    let (split, folds) = (examples.split()?, examples.folds()?);
+    let fitted = examples.fit(&examples.values, &examples.features, &split)?;
     warn_of_few_negatives(&examples, &split);
     warn_of_chance(&examples.features, &examples.labels, &examples.values, &examples.truth);
+    let probes = Exposure::of(scores, &examples, refit.is_some());
+    let baselines = LazyCell::new(|| Baselines::new(scores, &examples));
     let held_out =
-        (!split.test.is_empty()).then(|| HeldOut::of(scores, &examples, &split, &fitted));
+        (!split.test.is_empty()).then(|| HeldOut::of(scores, &baselines, &split, &fitted));
     let cross_validation =
-        settings.folds.map(|count| cross_validate(&examples, count)).transpose()?;
+        (!folds.is_empty()).then(|| CrossValidation::of(scores, &baselines, folds, refit));
+    let cross_validation = cross_validation.transpose()?;
+    drop(baselines);
 
     let mut parts = vec![None; scores.len()];
-    let seen = [&split.training[..], &split.validation].concat();
+    let seen = split.fitted().concat();
     let named =
         [("training", split.training), ("validation", split.validation), ("test", split.test)];
     let [training, validation, test] = named.map(|(name, part)| {
@@ -84,23 +135,19 @@ pub fn train(scores: &Scores, settings: &TrainSettings) -> Result<Training> {
         rows: RowCounts { training, validation, test, left_out: examples.left_out },
         held_out,
         cross_validation,
+        probes,
         identity: ensemble.identity().clone(),
         settings: settings.clone(),
         history,
     };
-    Ok(Training { ensemble, parts, record })
-}
-
-fn fit(examples: &Examples, parts: &Parts) -> Result<Fitted> {
-    let [training, validation] = [&parts.training, &parts.validation].map(|p| examples.sample(p));
-    let agents = Agents::guess(&examples.labels, &examples.features);
-    Learned::fit(&training, &validation, &agents, examples.settings)
+    Ok(Training { ensemble, parts, record, provenance: Provenance::default() })
 }
 
 /// A threshold just above n negative rows still flags about one in n + 1 of later ones.
 fn warn_of_few_negatives(examples: &Examples, parts: &Parts) {
     let Some(ThresholdRule::FalsePositiveRate(rate)) = examples.settings.threshold else { return };
-    let negatives = parts.validation.iter().filter(|&&row| examples.truth[row] == 0).count();
+    let negatives =
+        examples.threshold_part(parts).iter().filter(|&&row| examples.truth[row] == 0).count();
     if rate * (negatives as f64) < 1.0 {
         tracing::warn!(
             "{negatives} {} validation rows cannot show a false-positive rate as low as {rate}: \
@@ -115,6 +162,11 @@ impl Training {
     /// Where in an ensemble's folder [`Ensemble::evaluate`] looks for the
     /// [`split_table`](Self::split_table), as CSV.
     pub const SPLIT_FILE: &str = SPLIT_FILE;
+
+    /// Has its [`documents`](Self::documents) say how it was made.
+    pub fn with_provenance(self, provenance: Provenance) -> Self {
+        Self { provenance, ..self }
+    }
 
     /// The trained ensemble.
     pub fn ensemble(&self) -> &Ensemble {

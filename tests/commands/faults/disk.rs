@@ -54,7 +54,7 @@ fn an_ensemble_that_does_not_fit_leaves_the_earlier_folder() {
     desk.sh_with_room(20_000, line).exits(2).says("cannot write in run").says(REMEDY);
     assert!(desk.files("run") == earlier);
     desk.sh(line).exits(0);
-    assert_eq!(desk.files("run").len(), 8);
+    assert_eq!(desk.files("run").len(), 18);
 }
 
 #[test]
