@@ -44,6 +44,12 @@ pub(super) struct Args {
     /// The share of a fold's other rows that stops training, calibrates and sets the threshold
     #[arg(long, value_name = "SHARE", default_value_t = VALIDATION_SHARE)]
     validation_share: f64,
+    /// A contrast set, which tells the agents apart [default: the built-in panel's, if its agents are the same]
+    #[arg(long, value_name = "FILE")]
+    contrast: Option<PathBuf>,
+    /// Fit the probes without one, which saves reading it
+    #[arg(long, conflicts_with = "contrast")]
+    no_contrast: bool,
     #[command(flatten)]
     protocol: Protocol,
     #[command(flatten)]
@@ -62,12 +68,15 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     settings.features = args.features.map(FeatureSet::from);
 
     let (plan, files) = (args.scorer.plan()?, args.input.paths());
-    let inputs = [files.clone(), plan.paths()].concat();
+    let inputs = [files.clone(), plan.paths(), Vec::from_iter(args.contrast.clone())].concat();
     let folder = Folder::claim(&args.output, &inputs)?;
     let columns = kept_columns(&args.keep, &settings);
     let input = args.input.open(plan.panel.labels(), &columns)?;
     let provenance = provenance(arguments(), &files)?;
     let mut study = Study::new(plan, (input.len(), input.articles()), columns, settings)?;
+    if !args.no_contrast {
+        study.add_contrast(args.contrast.as_deref())?;
+    }
     let Scoring { scores, probes, failures } = {
         let bar = Bar::new(study.texts());
         study.score(&folder.probes()?, &bar.advance())?

@@ -80,9 +80,19 @@ impl Study {
         Ok(Self { plan, articles, design, refitter })
     }
 
+    /// With no file, the set of the built-in panel that has the same agents.
+    pub(crate) fn add_contrast(&mut self, file: Option<&Path>) -> Result<()> {
+        require!(
+            file.is_none() || self.refitter.is_some(),
+            Config,
+            "--contrast is for fitting probes, and this study fits none"
+        );
+        self.refitter.iter_mut().try_for_each(|it| it.fitting.add_contrast(file))
+    }
+
     /// How many [`score`](Self::score) reads.
     pub(crate) fn texts(&self) -> usize {
-        self.design.members.len() + self.refitter.as_ref().map_or(0, Refitter::contrast_texts)
+        self.design.members.len() + self.refitter.as_ref().map_or(0, |it| it.fitting.contrast.len())
     }
 
     /// Has the model read every labelled article. The scores name `home` as the file of any probes

@@ -18,7 +18,7 @@ const GROUP_AGREEMENT: f32 = 15.0;
 
 pub(super) struct Refitter {
     plan: Plan,
-    fitting: Fitting,
+    pub fitting: Fitting,
     model: Model,
     options: FitOptions,
 }
@@ -27,8 +27,7 @@ impl Refitter {
     /// It reads the layers that the shipped probes read, if any ship for this model and panel.
     pub(super) fn new(plan: &Plan, articles: &[Article]) -> Result<Self> {
         let rows = articles.iter().cloned().map(Ok);
-        let mut fitting = Fitting::of_rows(plan.clone(), articles.len(), rows)?;
-        fitting.add_contrast(None)?;
+        let fitting = Fitting::of_rows(plan.clone(), articles.len(), rows)?;
         let (model, mut options) = fitting.prepare()?;
         let probes =
             named::shipped_probes(&model, &plan.panel)?.filter(|it| it.value.suit(&plan.panel));
@@ -36,10 +35,6 @@ impl Refitter {
             fitted.pass_on(&mut options);
         }
         Ok(Self { plan: plan.clone(), fitting, model, options })
-    }
-
-    pub(super) fn contrast_texts(&self) -> usize {
-        self.fitting.contrast.len()
     }
 
     /// The probes' file. They score each of these `rows` with weights that were fitted without its
