@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from corpora import BY_OUTLET, COLUMNS, read_table, write_tables
-from measure_corpora import auc
 from product import AGENTS, arguments, run, show
 from retrain import ENGLISH, NEWS_DESKS, SETTINGS
 from study_tables import left_out
@@ -27,7 +26,7 @@ ROWS = 30
 UNDECIDED_ROWS = 60
 RESAMPLES = 2000
 
-Figure = Callable[[pd.DataFrame, str], float]
+Figure = Callable[[pd.DataFrame, Any, str], Any]
 
 
 def chosen_rows(data: Path, work: Path, most_rows: int) -> pd.DataFrame:
@@ -55,32 +54,39 @@ def scores(rows: pd.DataFrame, model: str, folder: Path) -> Any:
     return pd.concat(parts)
 
 
-def pooled_auc(rows: pd.DataFrame, column: str) -> float:
-    return auc(rows, rows[column])
+def pooled_auc(rows: pd.DataFrame, counts: Any, column: str) -> Any:
+    """One for each draw. `counts` has a column for each, with how often it holds each row."""
+    fake, real = (rows[rows["label"] == label] for label in ["fake", "real"])
+    wins = (np.sign(np.subtract.outer(fake[column].to_numpy(), real[column].to_numpy())) + 1) / 2
+    fakes, reals = (counts.loc[it.index].to_numpy() for it in (fake, real))
+    return (fakes * (wins @ reals)).sum(axis=0) / fakes.sum(axis=0) / reals.sum(axis=0)
 
 
-def mean_auc(rows: pd.DataFrame, column: str) -> float:
+def mean_auc(rows: pd.DataFrame, counts: Any, column: str) -> Any:
     """As in the model card, a corpus with no reliable rows is held against the news desks."""
     desks = rows[rows["corpus"].isin(NEWS_DESKS)]
     corpora = [rows[rows["corpus"] == name] for name in BY_OUTLET]
     both = [it if it["label"].nunique() > 1 else pd.concat([it, desks]) for it in corpora]
-    return float(np.mean([pooled_auc(it, column) for it in both]))
+    return np.mean([pooled_auc(it, counts, column) for it in both], axis=0)
 
 
-def compared(name: str, rows: pd.DataFrame, figure: Figure) -> dict[str, Any]:
-    """With 95% intervals of the differences, from resamples that all columns share."""
-    cells, random = rows.groupby(["corpus", "label"]), np.random.default_rng(0)
-    columns = ["shipped", "small", "larger", "both"]
-    draws = (cells.sample(frac=1, replace=True, random_state=random) for _ in range(RESAMPLES))
-    resampled = pd.DataFrame({it: figure(draw, it) for it in columns} for draw in draws)
+def compared(name: str, rows: pd.DataFrame, figure: Figure, strata: list[str]) -> dict[str, Any]:
+    """With 95% intervals of the differences, from resamples that all readers share."""
+    draw = np.random.default_rng(0).multinomial
+    counts = pd.concat(
+        pd.DataFrame(draw(len(it), [1 / len(it)] * len(it), 1 + RESAMPLES).T, index=it.index)
+        for _, it in rows.groupby(strata)
+    )
+    counts[0] = 1
+    aucs = {it: figure(rows, counts, it) for it in ["shipped", "small", "larger", "both"]}
     gaps = {
         f"{a} - {b}": "{:+.3f} to {:+.3f}".format(
-            *(resampled[a] - resampled[b]).quantile([0.025, 0.975])
+            *np.quantile((aucs[a] - aucs[b])[1:], [0.025, 0.975])
         )
         for a, b in [("larger", "small"), ("larger", "shipped"), ("both", "shipped")]
     }
-    counts = rows["label"].value_counts().to_dict()
-    return {"rows": name, **counts, **{it: figure(rows, it) for it in columns}, **gaps}
+    labels = rows["label"].value_counts().to_dict()
+    return {"rows": name, **labels, **{reader: it[0] for reader, it in aucs.items()}, **gaps}
 
 
 def main() -> None:
@@ -96,8 +102,8 @@ def main() -> None:
     show(
         "AUC",
         [
-            compared("mean over corpora", sample, mean_auc),
-            compared("undecided", rows[rows["undecided"]], pooled_auc),
+            compared("mean over corpora", sample, mean_auc, ["corpus", "label"]),
+            compared("undecided", rows[rows["undecided"]], pooled_auc, ["label"]),
         ],
     )
 

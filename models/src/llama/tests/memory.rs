@@ -22,7 +22,7 @@ fn megabytes() -> usize {
 /// It halves the pack too, if `ulimit -d` leaves too little room.
 #[test]
 #[ignore = "it measures the model that NEWSJURY_TEST_MODEL names, on Linux"]
-fn a_full_pack_is_read_in_this_much_memory() {
+fn a_full_pack_and_the_longest_text_take_this_much_memory() {
     let model = Model::fetch(&std::env::var("NEWSJURY_TEST_MODEL").unwrap()).unwrap();
     let weights = model.gguf().load().unwrap();
     let loaded = megabytes();
@@ -47,14 +47,15 @@ fn a_full_pack_is_read_in_this_much_memory() {
         println!("A session for {name}, of {} tokens, takes {taken:?} MB.", it.capacity.tokens());
     }
 
-    let sentences = std::env::var("NEWSJURY_TEST_SENTENCES").map_or(42, |it| it.parse().unwrap());
-    let texts = ["One. ", "Two. "].map(|it| Text::plain(it.to_owned() + &STORY.repeat(sentences)));
-    let (mut capacity, mut workers) = (answers.capacity, Workers::new(NonZero::<usize>::MIN));
+    // The whole graph is allocated, although it stops after the first layer.
+    let stopping = prepared(states(&[1], false), 3072);
+    let texts = [41, 42, 300].map(|sentences| Text::plain(STORY.repeat(sentences)));
+    let (mut capacity, mut workers) = (stopping.capacity, Workers::new(NonZero::<usize>::MIN));
     let readings = with_orders(&texts, |orders| {
-        let attempt = |workers: &mut Workers, it: Capacity| read(&answers, it, workers, orders);
+        let attempt = |workers: &mut Workers, it: Capacity| read(&stopping, it, workers, orders);
         workers.within_memory(&mut capacity, attempt)
     });
     assert_eq!(readings.unwrap().len(), texts.len());
-    let tokens: usize = texts.iter().map(|it| answers.computed_tokens(&answers.excerpt(it))).sum();
-    println!("{tokens} tokens in packs of {} took {} MB.", capacity.pack, megabytes() - loaded);
+    let tokens = texts.map(|it| stopping.computed_tokens(&stopping.excerpt(&it)));
+    println!("{tokens:?} tokens in packs of {} took {} MB.", capacity.pack, megabytes() - loaded);
 }
