@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Result, bail, ensure};
-use newsjury_agents::articles::{Article, Input, InputFile};
+use newsjury_agents::articles::{Article, Input, InputFile, ReadOptions};
 use newsjury_text::{Provenance, text_digest};
 
 use super::Desk;
@@ -83,12 +83,20 @@ fn key(parts: &[Option<&str>]) -> i64 {
     i64::from_le_bytes(hash.as_bytes().as_chunks().0[0])
 }
 
+/// None where it is sound and has no articles yet, which is no fault.
+fn open(file: InputFile, options: &ReadOptions) -> Result<Option<Input>> {
+    match Input::open(&[file], options) {
+        Err(error) if error.is_empty() => Ok(None),
+        opened => Ok(Some(opened?)),
+    }
+}
+
 fn feed(desk: &Desk, watch: &Watch) -> Result<()> {
     let address = &watch.whole_address;
     let file = if watch.named { InputFile::new(address, None) } else { InputFile::link(address) };
     let mut options = desk.read_options();
     options.limit = Some(MOST_ITEMS);
-    let input = Input::open(&[file], &options)?;
+    let Some(input) = open(file, &options)? else { return Ok(()) };
     let mut new = Vec::new();
     for article in input.articles() {
         let article = article?;
@@ -148,7 +156,7 @@ fn file(desk: &Desk, queue: i64, root: &Path, path: &Path) -> Result<()> {
         return Ok(());
     }
     let opened = InputFile::opened(&name, std::fs::File::open(path)?);
-    let input = Input::open(&[opened], &desk.read_options())?;
+    let Some(input) = open(opened, &desk.read_options())? else { return Ok(()) };
     // A file that has grown brings only its new rows.
     let arrivals = input.articles().map(|article| {
         let mut article = article?;

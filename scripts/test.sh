@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
 # Runs every test. The first run downloads six small models, 2.0 GB together, and llama-server
-# where scripts/llama-server.sh can get it. Arguments go to `cargo test`.
+# where scripts/llama-server.sh can get it. Arguments go to `cargo test`, and leave out the tests of
+# the Python package.
 set -euo pipefail
 
 cd "$(dirname "$0")/.."
 scripts/setup.sh
+given=$#
 [[ " $* " == *" -- "* ]] || set -- "$@" --
 left_out=
 if server=$(scripts/llama-server.sh); then
@@ -19,3 +21,4 @@ if ! command -v chromedriver >/dev/null || ! command -v npm >/dev/null; then
 fi
 trap 'printf %s "$left_out" >&2' EXIT
 cargo test --workspace --locked --no-fail-fast "$@"
+[ "$given" -gt 0 ] || scripts/test-python.sh

@@ -100,6 +100,17 @@ fn a_feed_brings_each_item_once_and_outlasts_a_failure_and_a_restart() {
 }
 
 #[test]
+fn a_feed_without_items_is_not_failing() {
+    let feed = "<rss version='2.0'><channel><title>Vale</title></channel></rss>";
+    let site = MockServer::with_routes(|_| Response::Http(200, String::new(), feed.into()));
+    let desk = Desk::new();
+    let server = desk.serve(&[&desk.on_cues()[..], &["--allow-private-links"]].concat());
+    server.post("/api/watches", &json!({ "url": site.url })).json(201);
+    let watch = look(&server);
+    assert!(watch["error"].is_null() && watch["succeeded_at"].is_string(), "{watch}");
+}
+
+#[test]
 fn the_page_cannot_point_the_desk_at_this_machine() {
     let (desk, site) = (Desk::new(), Site::start("Ferry"));
     let server = desk.serve(&desk.on_cues());

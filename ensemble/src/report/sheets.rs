@@ -1,5 +1,5 @@
 //! The tables for programs and spreadsheets: one value in each cell, unrounded, and a blank where a
-//! figure is undefined. docs/researcher.md describes the columns.
+//! figure is undefined. docs/files.md describes the columns.
 
 use std::iter::once;
 
