@@ -142,7 +142,7 @@ fn folder(desk: &Desk, watch: &Watch) -> Result<()> {
     let faults: Vec<_> = faults.map(|error| format!("{error:#}")).collect();
     match faults.len() {
         0 => Ok(()),
-        ..=FAULTS_NAMED => bail!("{}", faults.join(". ")),
+        1..=FAULTS_NAMED => bail!("{}", faults.join(". ")),
         all => bail!("{}. In all, {all} files cannot be read", faults[..FAULTS_NAMED].join(". ")),
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     database: Option<PathBuf>,
     /// A feed or a folder whose new articles join a queue; may be repeated
-    #[arg(long, value_name = "URL|FOLDER", value_parser = watched)]
+    #[arg(long, value_name = "URL|FOLDER")]
     watch: Vec<String>,
     /// The seconds between two looks at a feed. A folder is looked at every 10 at most
     #[arg(long, value_name = "SECONDS", default_value_t = 300)]
@@ -73,14 +73,15 @@ fn watched(text: &str) -> Result<String> {
     if is_link(text) {
         return Ok(text.to_owned());
     }
-    let folder =
-        std::fs::canonicalize(text).context("give a feed's link, or a folder that is there")?;
-    ensure!(folder.is_dir(), "it is a file; name the folder that it is in");
+    let folder = std::fs::canonicalize(text)
+        .with_context(|| format!("cannot watch {text}; give a feed's link or a folder"))?;
+    ensure!(folder.is_dir(), "cannot watch {text}, which is a file; name the folder that it is in");
     folder.to_str().map(String::from).context("the folder's path is not UTF-8")
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let plan = args.scorer.plan()?;
+    let watches = args.watch.iter().map(|it| watched(it)).collect::<Result<_>>()?;
     let wanted = SocketAddr::new(args.host, args.port);
     let inherited = restart::listener();
     let is_restart = inherited.is_some();
@@ -100,7 +101,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let settings = Settings {
         most_waiting: args.max_waiting.into(),
         allows_private_links: args.allow_private_links,
-        watches: args.watch,
+        watches,
         watch_seconds: args.watch_every,
     };
     desk::serve(listener, guard, bench, database, settings, || {

@@ -44,7 +44,7 @@ pub(crate) fn copy_key(article: &Article) -> Option<u64> {
 pub(crate) fn headline(article: &Article) -> String {
     match article.title.trim().len() {
         0 => one_line(&article.text),
-        ..=HEADLINE_BYTES => unbroken(&article.title),
+        1..=HEADLINE_BYTES => unbroken(&article.title),
         _ => one_line(&article.title),
     }
 }

@@ -151,5 +151,5 @@ fn a_folder_brings_new_files_and_new_rows_and_names_a_broken_file() {
         desk.serve(&cues).queues()[0]["watch"].is_null(),
         "only a desk that names it watches it"
     );
-    desk.run(&["newsjury", "serve", "--watch", "cues.csv"]).exits(2).says("it is a file");
+    desk.run(&["newsjury", "serve", "--watch", "cues.csv"]).exits(2).says("which is a file");
 }

@@ -23,7 +23,7 @@ use crate::newsroom::forms::scores::{Form, RowScores, ScoresFile};
 use crate::newsroom::label_check::LabelCheck;
 use crate::newsroom::scorer::Scorer;
 
-const FORMS: [&str; 4] = ["csv", "parquet", "jsonl", "ndjson"];
+const FORMS: [&str; 4] = ["csv", "jsonl", "parquet", "ndjson"];
 
 /// Score articles, and write one row for each
 #[derive(clap::Args)]

@@ -95,13 +95,14 @@ fn panels_probes_ensembles_and_models_are_inputs_too() {
 }
 
 /// Each command with `-o FILE`, and an extension of what it writes. None could fetch its model.
-const WRITERS: [(&str, &str); 7] = [
-    ("agents extract in.csv", ".csv or .jsonl"),
+const WRITERS: [(&str, &str); 8] = [
+    ("agents extract in.csv", ".csv or .jsonl or .parquet"),
+    ("newsjury check in.csv", ".csv or .xlsx or .parquet or .jsonl"),
     ("agents fit in.csv", ".json"),
     ("agents compare in.csv", ".toml"),
     ("newsjury triage in.csv", ".csv"),
     ("newsjury submit test.csv", ".csv"),
-    ("ensemble predict scores.csv --ensemble run", ".csv"),
+    ("ensemble predict scores.csv --ensemble run", ".csv or .xlsx or .parquet or .jsonl"),
     ("ensemble predict scores.csv --ensemble run --run-id a", ".tsv"),
 ];
 
@@ -139,7 +140,7 @@ fn a_name_that_promises_another_form_is_refused_before_any_model_is_fetched() {
     desk.write("test.csv", "subtaskID,id,text\n1,1,Some words.\n");
     for (command, written) in WRITERS {
         for name in ["s.parquet", "s.XLSX", "s.csv.gz", "s.csv", "s.tsv", "s.json", "s.jsonl"] {
-            if !written.split(' ').any(|extension| extension == &name[1..]) {
+            if !written.split(' ').any(|extension| extension == name[1..].to_lowercase()) {
                 let run = desk.sh(&format!("{command} -o {name}"));
                 run.exits(2).says(&format!("end the name in {written}"));
                 assert!(!desk.path(name).exists());
