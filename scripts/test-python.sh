@@ -22,8 +22,8 @@ exec "$(command -v cargo)" "\$@"
 END
 chmod +x "$work/cargo"
 rm -rf "$work/wheels"
-CARGO=$work/cargo maturin build --quiet --manifest-path python/Cargo.toml --out "$work/wheels" \
-    --compatibility linux --compression-method stored
+CARGO=$work/cargo maturin build --quiet --out "$work/wheels" --compatibility linux \
+    --compression-method stored
 install --force-reinstall --no-deps "$work"/wheels/*.whl
 
 cd "$work"

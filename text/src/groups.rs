@@ -31,6 +31,12 @@ impl Groups {
         groups
     }
 
+    /// Makes one group of those of two rows. It panics if either is past the last.
+    pub fn join(&mut self, one: usize, other: usize) {
+        let (one, other) = (self.first(one), self.first(other));
+        self.0[one.max(other)] = one.min(other);
+    }
+
     /// Joins the rows that have the same key. `None` joins nothing.
     pub fn join_equal<Key: Eq + Hash>(&mut self, key: impl Fn(usize) -> Option<Key>) {
         let mut first_with = HashMap::new();
@@ -71,11 +77,6 @@ impl Groups {
             row = self.0[row];
         }
         row
-    }
-
-    fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.first(one), self.first(other));
-        self.0[one.max(other)] = one.min(other);
     }
 }
 

@@ -36,20 +36,10 @@ pub(crate) fn join_excerpts(groups: &mut Groups, wordings: &[&str]) {
             holders[..place].iter().for_each(|it| *shared.entry([it.1, row]).or_default() += 1);
         }
     }
-    shared.retain(|&[one, other], &mut count| {
-        count >= LEAST_SHARED && 2 * count >= runs[one].len().min(runs[other].len())
-    });
-    // A row has one key at a time, so each round joins pairs that have no row in common.
-    while !shared.is_empty() {
-        let mut keys = vec![None; runs.len()];
-        shared.retain(|&[one, other], _| {
-            let must_wait = keys[one].or(keys[other]).is_some();
-            if !must_wait {
-                (keys[one], keys[other]) = (Some(one), Some(one));
-            }
-            must_wait
-        });
-        groups.join_equal(|row| keys[row]);
+    for ([one, other], count) in shared {
+        if count >= LEAST_SHARED && 2 * count >= runs[one].len().min(runs[other].len()) {
+            groups.join(one, other);
+        }
     }
 }
 
