@@ -99,7 +99,7 @@ fn ask_cpu(inquiry: &Inquiry) -> io::Result<Vec<Opinion>> {
 
 fn show(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let Report { device, threads, readouts, equal_text, bare, agreement } = report;
-    writeln!(out, "{device}, {threads} threads\n")?;
+    writeln!(out, "{device}, {threads} thread{}\n", if *threads == 1 { "" } else { "s" })?;
     writeln!(
         out,
         "readout   articles  articles/s  tokens/s  load s  peak MB  GPU MB    AUC  model"

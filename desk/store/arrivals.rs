@@ -27,6 +27,9 @@ impl Store {
             insert_row(&whole, queue, position, &article?, columns)?;
         }
         whole.commit()?;
+        drop(database);
+        // Otherwise the queue's first page would wait for this.
+        drop(self.board()?);
         Ok(queue)
     }
 
