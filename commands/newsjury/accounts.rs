@@ -14,7 +14,7 @@ use crate::newsroom::printable::printable;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   newsjury accounts add ada --role editor
-  newsjury accounts token ada --for 'the night script'")]
+  newsjury accounts token ada --for night-script")]
 pub(super) struct Args {
     #[command(subcommand)]
     command: Command,
@@ -50,7 +50,7 @@ enum Command {
     #[command(after_help = "Example:\n  newsjury accounts list")]
     List,
     /// Print a new token, with which a program acts as the account. It is shown only this once
-    #[command(after_help = "Example:\n  newsjury accounts token ada --for 'the night script'")]
+    #[command(after_help = "Example:\n  newsjury accounts token ada --for night-script")]
     Token {
         name: String,
         /// What it is for, as `list` is to show it
