@@ -28,7 +28,9 @@ enum Command {
     /// Make an account. It asks for the password, or reads a line from a pipe
     #[command(after_help = "Example:\n  newsjury accounts add ben --role reviewer")]
     Add {
+        /// What the person signs in with, and what their marks show
         name: String,
+        /// What they may do
         #[arg(long, ignore_case = true, default_value = "reviewer")]
         role: Role,
     },
@@ -36,7 +38,9 @@ enum Command {
     #[command(after_help = "Example:\n  newsjury accounts set ben --password")]
     #[command(group(clap::ArgGroup::new("change").required(true).multiple(true)))]
     Set {
+        /// The account
         name: String,
+        /// What it may do from now on
         #[arg(long, ignore_case = true, group = "change")]
         role: Option<Role>,
         /// Ask for a new password, and sign the account out of every browser
@@ -45,21 +49,28 @@ enum Command {
     },
     /// Remove an account and its tokens. Its marks stay
     #[command(after_help = "Example:\n  newsjury accounts remove ben")]
-    Remove { name: String },
+    Remove {
+        /// The account
+        name: String,
+    },
     /// Print the accounts and their tokens
     #[command(after_help = "Example:\n  newsjury accounts list")]
     List,
     /// Print a new token, with which a program acts as the account. It is shown only this once
     #[command(after_help = "Example:\n  newsjury accounts token ada --for night-script")]
     Token {
+        /// The account
         name: String,
         /// What it is for, as `list` is to show it
         #[arg(long = "for", value_name = "WORDS", default_value = "a program")]
         purpose: String,
     },
-    /// Revoke a token, by the number that `list` shows
+    /// Revoke a token
     #[command(after_help = "Example:\n  newsjury accounts revoke 3")]
-    Revoke { number: i64 },
+    Revoke {
+        /// The token's number, as `list` shows it
+        number: i64,
+    },
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
