@@ -101,6 +101,20 @@ fn every_figure_follows_from_the_written_predictions() {
 }
 
 #[test]
+fn groups_with_opposite_labels_on_one_subject_do_not_reverse_tf_idf() {
+    let outlet = |row: usize, _: &str| Some(["north", "south", "West", "east"][row / 40].into());
+    let words = |row: usize| if row < 80 { "budget" } else { ["report", "plot"][row % 2] };
+    let sheet = Sheet::new(160).edit(&["outlet"], outlet);
+    let mut sheet = sheet.with("text", |row| format!("{} page{row}", words(row)));
+    // North is nearly all real, and south nearly all fake.
+    let mut kept = (0..).map(|row| row >= 80 || row % 40 < 4 || row % 2 == row / 40);
+    sheet.rows.retain(|_| kept.next().unwrap());
+    let (desk, run) = train(&sheet, "");
+    run.exits(0);
+    assert_eq!(auc(&of_fold(&desk.rows("run/predictions.csv"), "West"), "tf_idf.probability"), 1.0);
+}
+
+#[test]
 fn neither_a_groups_labels_nor_their_repeats_elsewhere_reach_its_fold() {
     // South's first row is an excerpt of north's first, and West's first a copy of north's third.
     let story = |words: usize| (0..words).map(|word| format!("w{word} ")).collect::<String>();
