@@ -2,7 +2,7 @@
 """Holds a larger model against the default: fitted on the same rows, and as a second reader.
 
 Every row is from the half of its corpus that chose no setting, and is scored by probes that were
-fitted without that corpus. docs/models.md has the result.
+fitted without that corpus. docs/model-card.md has the result.
 
 Example: cargo build --release && python scripts/measure_larger.py DATA
 """
@@ -22,7 +22,7 @@ LARGER = "HuggingFaceTB/SmolLM2-1.7B-Instruct:q4_0"
 # Each ends about a third of the way up.
 LAYERS = {ENGLISH: "8+10", LARGER: "7+9"}
 # Of each label: in each corpus for the fit, and among all that the default leaves undecided.
-ROWS = 30
+ROWS = 14
 UNDECIDED_ROWS = 60
 RESAMPLES = 2000
 
