@@ -65,13 +65,17 @@ export async function showList(place, { id, settings }, signal) {
   const chart = make("div#chart");
   const loadChart = async () => {
     if (desk.labels.length !== 2) return;
+    const asked = address;
     const counts = await call(`chart/${-new Date().getTimezoneOffset()}?${query(selection(address))}`, { signal });
-    redraw(chart, [counts, changed()], () => charts(counts, (source) => changed({ source })));
+    if (asked === address) redraw(chart, [counts, changed()], () => charts(counts, (source) => changed({ source })));
   };
   const go = async (next, isReplacing) => {
     address = next;
     history[isReplacing ? "replaceState" : "pushState"](null, "", linkTo(address));
-    await Promise.all([table.load(address), loadChart()]);
+    const rows = table.load(address);
+    // The keys wait for the rows, and not for the chart.
+    loadChart();
+    await rows;
   };
   const table = rowsTable(go, empty, signal);
   const filters = filtersForm(withDefaults(address), (values, isTypingOn) => {

@@ -27,7 +27,7 @@ function keyHints() {
  * @type {(go: (address: object) => Promise<void>, empty: () => unknown, signal: AbortSignal) => {element: HTMLElement, load: (address: object) => Promise<void>, update: (hasChanged: boolean) => Promise<void>}}
  */
 export function rowsTable(go, empty, signal) {
-  let [address, page, loads, keysPressed] = [null, { rows: [] }, 0, Promise.resolve()];
+  let [address, page, latestLoad, keysPressed] = [null, { rows: [] }, null, Promise.resolve()];
   const [list, pager, none] = [make("ol#rows"), make("div.bar.pager"), make("div.empty", { hidden: true })];
   const stale = make("button#stale", { hidden: true, onclick: () => load(address) }, "The list has changed. Show it anew");
 
@@ -45,7 +45,8 @@ export function rowsTable(go, empty, signal) {
     const other = turned(address, page, step);
     if (!other) return;
     await go(other);
-    focus(step > 0 ? 0 : page.rows.length - 1);
+    // A filter that was chosen meanwhile keeps the focus, so the keys that wait mark nothing.
+    if (address === other) focus(step > 0 ? 0 : page.rows.length - 1);
   };
 
   function show(loaded) {
@@ -68,14 +69,16 @@ export function rowsTable(go, empty, signal) {
     ]);
   }
 
-  async function load(wanted) {
-    const own = ++loads;
-    const loaded = await loadPage(wanted, signal);
-    if (own !== loads) return;
+  async function take(wanted, loaded) {
     address = wanted;
     // Marks have emptied the last page.
     if (loaded.rows.length === 0 && loaded.total > 0) return go({ ...wanted, settings: { ...wanted.settings, after: null, before: null } });
     show(loaded);
+  }
+
+  function load(wanted) {
+    const own = loadPage(wanted, signal).then((loaded) => own === latestLoad && take(wanted, loaded));
+    return (latestLoad = own);
   }
 
   function replace(row) {
@@ -89,11 +92,13 @@ export function rowsTable(go, empty, signal) {
   /** Without any change, it only catches up with one that had to wait. */
   async function update(hasChanged) {
     if (!hasChanged && (stale.hidden || isInUse())) return;
-    const [own, before] = [loads, page];
+    // A page that is on its way may be older than the change. One that is asked for later is not.
+    const awaited = latestLoad;
+    await Promise.allSettled([awaited]);
     const now = await loadPage(address, signal);
-    if (own !== loads || page !== before) return;
+    if (awaited !== latestLoad) return;
     const isSame = numbers(now) === numbers(page) && now.total === page.total;
-    if (!isSame && (page.rows.length === 0 || !isInUse())) return load(address);
+    if (!isSame && (page.rows.length === 0 || !isInUse())) return take(address, now);
     stale.hidden = isSame;
     if (page.rows.length > 0) (isSame ? now : await call(`rows?rows=${numbers(page)}`, { signal })).rows.forEach(replace);
   }

@@ -4,8 +4,8 @@
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -116,19 +116,22 @@ impl Browser {
         );
     }
 
+    /// The clicks are numbered here, since a busy machine would make two single ones of them.
     #[track_caller]
     pub fn double_click(&self, selector: &str, words: &str) {
-        let origin = json!({ "element-6066-11e4-a52e-4f735466cecf": self.sees(selector, words) });
-        let [down, up] =
-            ["pointerDown", "pointerUp"].map(|kind| json!({ "type": kind, "button": 0 }));
-        let moves = json!([
-            { "type": "pointerMove", "origin": origin, "x": 0, "y": 0 },
-            down, up, { "type": "pause", "duration": 200 }, down, up,
-        ]);
-        self.order(
-            "/actions",
-            json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": moves }] }),
-        );
+        let element = json!({ "element-6066-11e4-a52e-4f735466cecf": self.sees(selector, words) });
+        let middle = "(({ x, y, width, height }) => [x + width / 2, y + height / 2])
+            (arguments[0].getBoundingClientRect())";
+        let middle = self.evaluate(middle, json!([element]));
+        for count in [1, 2] {
+            for kind in ["mousePressed", "mouseReleased"] {
+                let click = json!({
+                    "type": kind, "x": middle[0], "y": middle[1], "button": "left", "clickCount": count,
+                });
+                self.dispatch("Input.dispatchMouseEvent", &click);
+            }
+            std::thread::sleep(Duration::from_millis(200));
+        }
     }
 
     pub fn hold_enter(&self) {
@@ -137,11 +140,32 @@ impl Browser {
                 "type": "keyDown", "key": "Enter", "code": "Enter", "text": "\r",
                 "windowsVirtualKeyCode": 13, "autoRepeat": stroke > 0,
             });
-            self.order(
-                "/goog/cdp/execute",
-                json!({ "cmd": "Input.dispatchKeyEvent", "params": key }),
-            );
+            self.dispatch("Input.dispatchKeyEvent", &key);
         }
+    }
+
+    fn dispatch(&self, command: &str, event: &Value) {
+        self.order("/goog/cdp/execute", json!({ "cmd": command, "params": event }));
+    }
+
+    /// Keeps back the answer to the first request for `path` that follows `cause`, until `release`.
+    #[track_caller]
+    pub fn delay_answer(&self, path: &str, cause: impl FnOnce()) {
+        let delay = "void ((path, send) => (window.fetch = async (url, options) => {
+            if (!url.startsWith(path)) return send(url, options);
+            window.fetch = send;
+            const answer = await send(url, options);
+            return new Promise((resolve) => (window.release = () => resolve(answer)));
+        }))(arguments[0], fetch)";
+        self.evaluate(delay, json!([path]));
+        cause();
+        eventually(path, || {
+            (self.evaluate("'release' in window", json!([])) == true).then_some(())
+        });
+    }
+
+    pub fn release(&self) {
+        self.evaluate("(release(), delete window.release)", json!([]));
     }
 
     /// axe-core finds no serious or critical fault in what is on the screen.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::browser::{Browser, ENTER, ESCAPE};
-use crate::review_desk::eventually;
+use crate::review_desk::{ReviewDesk, eventually};
 use crate::samples::{article, articles};
 use crate::serve_watch::{PAGE_TEXT, Site};
 use crate::support::Desk;
@@ -120,13 +120,44 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
     );
 }
 
+/// Gives the texts of the rows.
+fn upload_two_pages(server: &ReviewDesk) -> Vec<String> {
+    let lines: Vec<_> = (1..=60).map(|row| format!("Item {row} is here.")).collect();
+    server.upload("name=a.csv", format!("text\n{}", lines.join("\n"))).json(201);
+    server.finish_queues();
+    lines
+}
+
+#[test]
+fn slow_answers_lose_no_key_no_filter_and_no_change_in_chromium() {
+    let desk = Desk::new();
+    let (server, browser) = (desk.serve(&desk.on_cues()), Browser::start(&desk.path("")));
+    let lines = upload_two_pages(&server);
+    browser.open(&format!("{}#queues/1?marked=false&order=file", server.link));
+    browser.fill("#reviewer", "Ada");
+    browser.sees("#page-state", "of 60");
+
+    browser
+        .delay_answer("api/rows?marked=true", || browser.click("[name=marked] option", "Marked"));
+    server.mark(&json!({ "row": 2 }), Some("real"), "Ben").json(200);
+    browser.sees("#queue-state", "1 marked");
+    browser.release();
+    browser.sees("#page-state", "1–1 of 1");
+
+    browser.click("[name=marked] option", "Any");
+    browser.sees("#page-state", "of 60");
+    browser.delay_answer("api/chart", || browser.click("#later", ""));
+    browser.sees("#page-state", "51–60");
+    browser.press("2");
+    browser.sees("#rows li:has(.marked)", &lines[50]);
+    browser.sees("#rows li:focus-within", &lines[51]);
+}
+
 #[test]
 fn keys_go_through_every_unmarked_row_and_a_reload_keeps_the_place_in_chromium() {
     let desk = Desk::new();
     let (server, browser) = (desk.serve(&desk.on_cues()), Browser::start(&desk.path("")));
-    let lines: Vec<_> = (1..=60).map(|row| format!("Item {row} is here.")).collect();
-    server.upload("name=a.csv", format!("text\n{}", lines.join("\n"))).json(201);
-    server.finish_queues();
+    let lines = upload_two_pages(&server);
     browser.open(&format!("{}#queues/1?order=file", server.link));
     browser.fill("#reviewer", "Ada");
     browser.click("[name=marked] option", "Unmarked");

@@ -50,19 +50,16 @@ fn three_roles_share_a_queue_and_lose_no_work_in_chromium() {
     ada.sees("#chart", "Truth Beacon");
     ada.is_accessible();
 
-    // A page in a hidden tab stops following, so Ben's row grows stale.
+    // While Ben's page waits for news of the desk, his row grows stale.
     ben.click("#rows .opening", "robot");
     ben.sees("#history", "Ada marked it real");
-    ben.evaluate(
-        "void Object.defineProperty(document, 'hidden', { value: true, configurable: true })",
-        json!([]),
-    );
+    ben.delay_answer("api/queues", || ());
     ada.click("#undo", "");
     ada.sees(FIRST, "✓ Fake Ada");
     ben.click("#marks button", "Real");
     ben.sees("#toast", "Ada has marked it fake since you saw this article");
     ben.sees("#marks", "Marked fake by Ada");
-    ben.evaluate("delete document.hidden", json!([]));
+    ben.release();
     ada.press("u");
     ben.sees("#history li:first-child", "Ada cleared the mark");
     ben.fill("#assignee", &format!("ada{ENTER}"));
@@ -76,7 +73,7 @@ fn three_roles_share_a_queue_and_lose_no_work_in_chromium() {
     ben.sees("#gone", "night.csv was removed");
     assert_eq!(offered(&ben, ["#restore", "#erase"]), [false, false]);
     ada.sees("#removed", "Removed (1)");
-    ada.click("#toast button", "Undo");
+    ada.click("#undo", "");
     ben.sees(FIRST, "For Ada");
 
     ben.click("#who button", "Sign out");
