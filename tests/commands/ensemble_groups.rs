@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::ensemble_support::{AGENTS, Sheet, auc, ensemble, json, number, probability};
+use crate::ensemble_support::{AGENTS, Sheet, TOPICS, auc, ensemble, json, number, probability};
 use crate::formats::{assert_keeps, rows, sample, text};
 use crate::support::{Desk, Row, Run};
 
@@ -112,6 +112,22 @@ fn groups_with_opposite_labels_on_one_subject_do_not_reverse_tf_idf() {
     let (desk, run) = train(&sheet, "");
     run.exits(0);
     assert_eq!(auc(&of_fold(&desk.rows("run/predictions.csv"), "West"), "tf_idf.probability"), 1.0);
+}
+
+#[test]
+fn nor_do_they_reverse_it_among_many_labels() {
+    let words = |row: usize| if row < 160 { "budget" } else { TOPICS[row % 4] };
+    let mut sheet = Sheet::topics(320)
+        .with("outlet", |row| ["north", "south", "West", "east"][row / 80].into())
+        .with("text", |row| format!("{} page{row}", words(row)));
+    // North has mostly the first two topics, and south the others.
+    let mut kept = (0..).map(|row| row >= 160 || row % 80 < 8 || row % 4 / 2 == row / 80);
+    sheet.rows.retain(|_| kept.next().unwrap());
+    let (desk, run) = train(&sheet, "");
+    run.exits(0);
+    let rows = desk.rows("run/predictions.csv");
+    let right = of_fold(&rows, "West").into_iter().filter(|it| it["tf_idf.verdict"] == it["label"]);
+    assert_eq!(right.count(), 80);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::learned::{Fitted, Learned};
 use crate::matrix::Matrix;
 use crate::predictions::{Guesses, Method, Methods, Predictions, pick};
 use crate::scores::{Scores, namesakes};
-use crate::stats::{argmax, both_labels, having, logistic, mean, reported};
+use crate::stats::{argmax, both_labels, having, logistic, mean, probabilities, reported};
 use crate::tf_idf::Terms;
 
 /// Each that is left out takes a training of its own.
@@ -126,14 +126,21 @@ impl<'a> Baselines<'a> {
         }
         let values = Matrix::new(asked.len(), logits.concat());
         let model = self.examples.fit_linear(&values, &pick(labels, &asked), parts).ok()?;
-        let positive = |logit: f64| model.probabilities(&[logit])[1];
-        if labels.len() > 2 || positive(1.0) > positive(-1.0) {
+        let rises = |(input, &label): (usize, &usize)| {
+            let at =
+                |logit| Vec::from_iter((0..asked.len()).map(|it| f64::from(it == input) * logit));
+            model.probabilities(&at(1.0))[label] > model.probabilities(&at(-1.0))[label]
+        };
+        if asked.iter().enumerate().all(rises) {
             return Some(judge(&model, &values, parts));
         }
         // Groups with opposite mixes of labels mislead each other, and calibrating on them would
         // turn the ranking upside down.
-        let plain = parts.test.iter().map(|&example| reported(logistic(logits[example][0])));
-        Some(Guesses::by_threshold(plain.map(both_labels).collect(), Some(0.5)))
+        let plain = parts.test.iter().map(|&example| match &logits[example][..] {
+            &[logit] => both_labels(reported(logistic(logit))),
+            logits => probabilities(logits),
+        });
+        Some(Guesses::by_threshold(plain.collect(), (labels.len() == 2).then_some(0.5)))
     }
 
     /// The sum is told the share of positives, and nothing else about the labels.
