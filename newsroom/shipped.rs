@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use newsjury_agents::{FitOptions, Panel, fingerprint};
+use newsjury_agents::{Panel, fingerprint};
 use newsjury_ensemble::{Ensemble, Identity};
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::error::Result;
 
@@ -161,16 +160,6 @@ impl Fitted {
 
     pub(crate) fn probes(&self) -> &'static str {
         self.file("probes").unwrap_or_default()
-    }
-
-    /// Has a fit read what these probes read, so that it finds their readings in the cache.
-    pub(crate) fn pass_on(&self, options: &mut FitOptions) {
-        let stored: Value = serde_json::from_str(self.probes()).unwrap_or_default();
-        let count = |value: &Value| value.as_u64().map(|count| count as usize);
-        let layers = stored["view"]["layers"].as_array().into_iter().flatten();
-        options.layers = vec![layers.filter_map(count).collect()];
-        options.max_tokens = Vec::from_iter(count(&stored["view"]["max_tokens"]));
-        options.word_share = stored["words"]["share"].as_f64().unwrap_or(0.0) as f32;
     }
 
     pub(crate) fn screen(&self) -> Option<&'static str> {

@@ -7,6 +7,7 @@ use std::io::Write;
 use newsjury_agents::Assessment;
 use newsjury_agents::articles::Article;
 use newsjury_agents::cues::Cues;
+use newsjury_ensemble::Scores;
 pub(crate) use newsjury_sources::output::table::Form;
 use newsjury_sources::output::table::{Cell, Kind, Table};
 use serde::{Deserialize, Serialize};
@@ -14,8 +15,6 @@ use serde::{Deserialize, Serialize};
 use crate::newsroom::error::{Result, require};
 use crate::newsroom::scorer::{Maker, Scored};
 
-/// Format 2 added `probes.fold`.
-const FORMAT: i64 = 2;
 pub(super) const DECIMALS: usize = 6;
 /// No agent's name has a dot, so those with one take none that a panel could be using.
 const ROW_COLUMNS: [(&str, Kind); 8] = [
@@ -166,7 +165,7 @@ impl<'a> ScoresFile<'a> {
             .chain(row_cells)
             .chain(self.count_columns.iter().map(count).map(integer))
             .chain(self.run_cells.clone())
-            .chain([Cell::Integer(FORMAT)]);
+            .chain([Cell::Integer(Scores::FORMAT.into())]);
         Ok(self.table.row(&cells.collect::<Vec<_>>())?)
     }
 

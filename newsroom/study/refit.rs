@@ -10,8 +10,8 @@ use newsjury_ensemble::{Role, Round, Scores};
 use super::design::{Design, FOLDS, Member, essential};
 use crate::newsroom::error::Result;
 use crate::newsroom::fitting::Fitting;
+use crate::newsroom::named;
 use crate::newsroom::plan::Plan;
-use crate::newsroom::{named, shipped};
 
 /// As in the shipped probes, which are meant for new sources too.
 const GROUP_AGREEMENT: f32 = 15.0;
@@ -31,8 +31,8 @@ impl Refitter {
         let (model, mut options) = fitting.prepare()?;
         let probes =
             named::shipped_probes(&model, &plan.panel)?.filter(|it| it.value.suit(&plan.panel));
-        if let Some(fitted) = probes.and_then(|it| shipped::fitted(&it.source)) {
-            fitted.pass_on(&mut options);
+        if let Some(probes) = probes {
+            probes.value.pass_on(&mut options);
         }
         Ok(Self { plan: plan.clone(), fitting, model, options })
     }

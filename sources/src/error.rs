@@ -10,22 +10,31 @@ use newsjury_text::first_characters;
 
 use crate::choices::Choices;
 
-pub(crate) const NO_ARTICLES: &str = "there are no articles to read";
-
 /// A refusal, with the file, the line where there is one, and the way out.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct ReadError {
     message: String,
-    is_of_other_kind: bool,
+    cause: Cause,
     choices: Box<Choices>,
+}
+
+#[derive(Debug, PartialEq)]
+enum Cause {
+    Fault,
+    NoArticles,
+    OtherKind,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, ReadError>;
 
 impl ReadError {
     pub(crate) fn new(problem: impl Display) -> Self {
-        Self { message: problem.to_string(), is_of_other_kind: false, choices: Box::default() }
+        Self { message: problem.to_string(), cause: Cause::Fault, choices: Box::default() }
+    }
+
+    pub(crate) fn no_articles() -> Self {
+        Self { cause: Cause::NoArticles, ..Self::new("there are no articles to read") }
     }
 
     /// The sheets and columns that another try could name.
@@ -35,7 +44,7 @@ impl ReadError {
 
     /// Whether the input was sound and held no articles.
     pub fn is_empty(&self) -> bool {
-        self.message == NO_ARTICLES
+        self.cause == Cause::NoArticles
     }
 
     pub(crate) fn offering(mut self, fill: impl FnOnce(&mut Choices)) -> Self {
@@ -66,11 +75,11 @@ impl ReadError {
 
     /// Says that the file is sound and holds no articles, so that a folder can do without it.
     pub(crate) fn of_other_kind(self) -> Self {
-        Self { is_of_other_kind: true, ..self }
+        Self { cause: Cause::OtherKind, ..self }
     }
 
     pub(crate) fn is_of_other_kind(&self) -> bool {
-        self.is_of_other_kind
+        self.cause == Cause::OtherKind
     }
 }
 

@@ -30,7 +30,7 @@ use self::parts::Parts;
 use self::view::View;
 use self::words::Words;
 use crate::error::{Error, Result};
-use crate::panel::{MAX_WEIGHT, Panel};
+use crate::panel::{FitOptions, MAX_WEIGHT, Panel};
 
 /// Probes are written in the oldest format that holds them: 2 has token statistics and parts, and 3
 /// has whole articles and word weights.
@@ -141,6 +141,14 @@ impl Probes {
     pub fn suit(&self, panel: &Panel) -> bool {
         panel.probe_fingerprint() == self.stored.panel_fingerprint
             && self.stored.view.agents(panel).len() == self.stored.agents()
+    }
+
+    /// Has a fit read what these probes read, so that it finds their readings in the cache.
+    pub fn pass_on(&self, options: &mut FitOptions) {
+        let Stored { view, words, .. } = &*self.stored;
+        options.layers = vec![view.layers.clone()];
+        options.max_tokens = Vec::from_iter(view.max_tokens);
+        options.word_share = words.as_ref().map_or(0.0, |words| words.share);
     }
 
     pub(crate) fn view(&self) -> &View {

@@ -12,14 +12,15 @@ use crate::error::{Error, Result, require};
 use crate::features::{fault_of_value, is_cue};
 use crate::identity::Identity;
 
-/// Format 2 added `probes.fold`.
-const FORMATS: [f64; 2] = [1.0, 2.0];
 const TRAIT_CHARS: usize = 100;
 /// Of all texts together. TF-IDF takes a few times their size in memory.
 const WORDING_BYTES: usize = 100_000_000;
 const EXCERPT_CHARS: usize = 140;
 
 impl Scores {
+    /// The newest format of a scores file. Format 2 added `probes.fold`.
+    pub const FORMAT: u8 = 2;
+
     /// Reads one or more scores files as one table. `-` is stdin. Shards must make a whole set,
     /// and their rows are put in the order of the input.
     pub fn read(paths: &[impl AsRef<Path>], settings: &ReadSettings) -> Result<Self> {
@@ -98,10 +99,12 @@ impl Scores {
 
     fn check_maker(&mut self, table: &Table, layout: &Layout) -> Result<()> {
         let format = table.value(layout.format);
-        if !format.is_empty() && !parse_number(format).is_some_and(|it| FORMATS.contains(&it)) {
+        let is_known = (1..=Self::FORMAT).any(|known| parse_number(format) == Some(known.into()));
+        if !format.is_empty() && !is_known {
             return Err(table.fault(format!(
-                "its format is {format:?}, and this release reads format 1 or 2; update newsjury, \
-                 or remove the row if it is a total or a note"
+                "its format is {format:?}, and this release reads format 1 to {}; update newsjury, \
+                 or remove the row if it is a total or a note",
+                Self::FORMAT
             )).into());
         }
         let identity = layout.identity.map(|column| table.value(column));

@@ -21,7 +21,7 @@ use super::source::unpacked_name;
 use super::survey::{LabelSurvey, RowSurvey};
 use crate::Shard;
 use crate::choices::Choices;
-use crate::error::{NO_ARTICLES, ReadError, Result, listed, quoted};
+use crate::error::{ReadError, Result, listed, quoted};
 
 /// Files that have been read through once and found sound.
 #[derive(Debug)]
@@ -176,7 +176,7 @@ impl Input {
             }
         }
         if len == 0 {
-            return Err(ReadError::new(NO_ARTICLES));
+            return Err(ReadError::no_articles());
         }
         match labels.report(&self.labels.names) {
             // The rest of the corpus may have the labels that a part lacks.
