@@ -105,7 +105,11 @@ export async function showList(place, { id, settings }, signal) {
       make("a", { href: "#feeds" }, failing.length > 1 ? `${failing.length} feeds` : failing[0][0]), " could not be read. ", failing.length === 1 && plainly(failing[0][1])));
     const [before, now] = [seen, `${live.revision} ${live.queues.map((queue) => queue.id)}`];
     seen = now;
-    await Promise.all([before ? table.update(before !== now) : table.load(address), before !== now && loadChart()]);
+    await Promise.all([before ? table.update(before !== now) : table.load(address), before !== now && loadChart()]).catch((error) => {
+      if (error.status !== 404) throw error;
+      // The queue has just been removed, as the next look at the desk will show.
+      seen = before;
+    });
   };
   fill(place, make("div#queues-view", {}, sidebar(id, signal), present, absent));
   await keepUp();

@@ -51,6 +51,8 @@ async function start() {
     // A desk that needs no login opens without the token that it refused.
     return hadToken && (await fetch("api/me")).ok ? location.reload() : showSignIn(byId("view"), hadToken);
   }
+  // Before any field is shown, or the first view would take the focus from someone who is typing.
+  await refresh();
   const parts = [["Panel", desk.panel], ["Model", desk.model], ["Ensemble", desk.ensemble]];
   byId("setup").textContent = parts.filter(([, name]) => name).map((part) => `${part.join(": ")}.`).join(" ");
   byId("archive-tab").hidden = !desk.takes_archive;
@@ -58,7 +60,6 @@ async function start() {
   showWho();
   startUndo();
   acceptDrops();
-  await refresh();
   keepUp();
   await route();
 }

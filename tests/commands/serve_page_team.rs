@@ -65,14 +65,17 @@ fn three_roles_share_a_queue_and_lose_no_work_in_chromium() {
     ben.fill("#assignee", &format!("ada{ENTER}"));
     ada.sees(FIRST, "For Ada");
     assert_eq!(offered(&ben, ["#own-check"]), [false]);
-    ben.click("#back", "");
 
-    // A held Enter removes one queue, and the colleague is told so.
+    // A held Enter removes one queue, and a colleague who is on his way to it is told so.
+    ben.delay_answer("api/queues", || ());
     ada.evaluate("remove.focus()", json!([]));
     ada.hold_enter();
+    ada.sees("#removed", "Removed (1)");
+    ben.click("#back", "");
+    ben.sees("#queue-name", "night.csv");
+    ben.release();
     ben.sees("#gone", "night.csv was removed");
     assert_eq!(offered(&ben, ["#restore", "#erase"]), [false, false]);
-    ada.sees("#removed", "Removed (1)");
     ada.click("#undo", "");
     ben.sees(FIRST, "For Ada");
 
