@@ -72,10 +72,9 @@ export async function showList(place, { id, settings }, signal) {
   const go = async (next, isReplacing) => {
     address = next;
     history[isReplacing ? "replaceState" : "pushState"](null, "", linkTo(address));
-    const rows = table.load(address);
     // The keys wait for the rows, and not for the chart.
     loadChart();
-    await rows;
+    await table.load(address);
   };
   const table = rowsTable(go, empty, signal);
   const filters = filtersForm(withDefaults(address), (values, isTypingOn) => {

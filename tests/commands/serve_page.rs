@@ -120,21 +120,21 @@ fn a_reviewer_pastes_uploads_and_corrects_in_chromium() {
     );
 }
 
-/// Gives the texts of the rows.
-fn upload_two_pages(server: &ReviewDesk) -> Vec<String> {
+/// Ada has a queue of 60 rows before her, with these settings. Gives the rows' texts too.
+fn open_two_pages(desk: &Desk, settings: &str) -> (ReviewDesk, Browser, Vec<String>) {
+    let (server, browser) = (desk.serve(&desk.on_cues()), Browser::start(&desk.path("")));
     let lines: Vec<_> = (1..=60).map(|row| format!("Item {row} is here.")).collect();
     server.upload("name=a.csv", format!("text\n{}", lines.join("\n"))).json(201);
     server.finish_queues();
-    lines
+    browser.open(&format!("{}#queues/1?{settings}", server.link));
+    browser.fill("#reviewer", "Ada");
+    (server, browser, lines)
 }
 
 #[test]
 fn slow_answers_lose_no_key_no_filter_and_no_change_in_chromium() {
     let desk = Desk::new();
-    let (server, browser) = (desk.serve(&desk.on_cues()), Browser::start(&desk.path("")));
-    let lines = upload_two_pages(&server);
-    browser.open(&format!("{}#queues/1?marked=false&order=file", server.link));
-    browser.fill("#reviewer", "Ada");
+    let (server, browser, lines) = open_two_pages(&desk, "marked=false&order=file");
     browser.sees("#page-state", "of 60");
 
     browser
@@ -156,10 +156,7 @@ fn slow_answers_lose_no_key_no_filter_and_no_change_in_chromium() {
 #[test]
 fn keys_go_through_every_unmarked_row_and_a_reload_keeps_the_place_in_chromium() {
     let desk = Desk::new();
-    let (server, browser) = (desk.serve(&desk.on_cues()), Browser::start(&desk.path("")));
-    let lines = upload_two_pages(&server);
-    browser.open(&format!("{}#queues/1?order=file", server.link));
-    browser.fill("#reviewer", "Ada");
+    let (server, browser, lines) = open_two_pages(&desk, "order=file");
     browser.click("[name=marked] option", "Unmarked");
     browser.sees("#page-state", "of 60");
     eventually("the address", || {
